@@ -1,3 +1,4 @@
+import type { Precision } from '../shared/precision';
 import type { Provider } from './graph/onnx';
 import { AdamW } from './learner/adamw';
 import { Learner, type LearnerPlan } from './learner/learner';
@@ -11,6 +12,8 @@ import type { StoredTensors } from './weights/safetensors';
 
 /** Everything that decides how work is cut up, and so the order of rounding. A checkpoint records it. */
 export interface BatchPlan extends LearnerPlan, SamplerPlan {
+  /** Of the frozen weights; by default float32. */
+  precision?: Precision;
   /** Rows in a piece of the embedding and head; by default as many as a buffer holds. */
   pieceRows?: number;
 }

@@ -5,7 +5,7 @@ import { newRollout, type Rollout } from './rollout';
 
 /** A model that can answer. */
 export interface Policy {
-  sampler: Sampler;
+  sampler: Pick<Sampler, 'sample'>;
   adapter: Layered;
   tokenizer: ChatTokenizer;
   signal?: AbortSignal;

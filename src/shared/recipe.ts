@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { precisionSchema } from './precision';
 
 export const RECIPE_VERSION = 1;
 export const DEFAULT_MODEL = 'Qwen/Qwen2.5-0.5B-Instruct';
@@ -79,6 +80,9 @@ const outlineSchema = z.strictObject({
   lora: loraSchema.prefault({}),
   startFrom: startFromSchema.optional().describe("Begin with the adapter of another run's checkpoint."),
   device: deviceSchema.default('auto').describe('`auto` takes the faster of `cpu` and `webgpu`.'),
+  precision: precisionSchema
+    .default('auto')
+    .describe('How the frozen weights are held. `auto` takes the most exact that fits in memory.'),
   data: dataSchema,
   reward: z.array(z.looseObject({ type: z.string() })).default([]),
   stages: z
