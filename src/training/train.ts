@@ -1,6 +1,6 @@
 /** Starts and resumes runs: checks first, then the run folder, the device and the trainer. */
 import { chooseDevice, type ChosenDevice } from '../engine/devices/choose';
-import { createEngine } from '../engine/engine';
+import { createEngine, DEFAULT_PLANS } from '../engine/engine';
 import { checkMemory } from '../engine/memory';
 import { Device } from '../engine/runtime/device';
 import type { StoredTensors } from '../engine/weights/safetensors';
@@ -43,7 +43,8 @@ async function prepare(recipe: Recipe, control: RunControl, checkpoint?: Checkpo
     stored?.device === 'cpu'
       ? { kind: 'cpu', reason: 'The run began on the CPU, where it resumes exactly.' }
       : await chooseDevice(recipe.device);
-  checkMemory(plan.model.architecture, chosen.kind, recipe.model);
+  if (['auto', 'float32'].includes(recipe.precision ?? 'auto'))
+    checkMemory(plan.model.architecture, chosen.kind, recipe.model);
   await plan.task.reward?.prepare(rewardHost(), control.signal);
   return { plan, chosen, checkpoint, start: plan.start, weights: await plan.model.weights() };
 }
@@ -76,7 +77,13 @@ async function execute(
   control.onEvent?.({ type: 'activity', message });
   try {
     const source = { architecture: plan.model.architecture, weights, layout: plan.layout };
-    const engine = await createEngine(source, device, same?.plan);
+    const { precision: asked = 'auto' } = plan.recipe;
+    const precision = asked === 'auto' ? 'float32' : asked;
+    const engine = await createEngine(
+      source,
+      device,
+      same?.plan ?? { ...DEFAULT_PLANS[chosen.kind], precision },
+    );
     const state = await (checkpoint
       ? TrainingState.restore(engine, checkpoint)
       : TrainingState.initial(engine, plan.recipe.seed, start));
