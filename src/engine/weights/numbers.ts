@@ -1,3 +1,5 @@
+import { InputError } from '../../shared/errors';
+
 /** The float types that weights may be stored in, with their size in bytes. */
 export const FLOAT_BYTES = { F32: 4, F16: 2, BF16: 2 } as const;
 export type FloatType = keyof typeof FLOAT_BYTES;
@@ -26,6 +28,55 @@ export function toFloat32(buffer: ArrayBuffer, type: FloatType): Float32Array {
     for (let i = 0; i < halves.length; i++) result[i] = table[halves[i]];
   }
   return result;
+}
+
+/** Drops the low bits of a whole number, rounding to the nearest and a tie to the even. */
+function roundOff(bits: number, dropped: number): number {
+  return (bits + (1 << (dropped - 1)) - 1 + ((bits >>> dropped) & 1)) >>> dropped;
+}
+
+function halfBitsOf(bits: number): number {
+  const sign = (bits >>> 16) & 0x8000;
+  const magnitude = bits & 0x7fffffff;
+  if (magnitude > 0x7f800000) return sign | 0x7e00;
+  const exponent = magnitude >>> 23;
+  if (exponent > 112) return sign | Math.min(roundOff(magnitude - (112 << 23), 13), 0x7c00);
+  return exponent < 102 ? sign : sign | roundOff((magnitude & 0x7fffff) | 0x800000, 126 - exponent);
+}
+
+const bitsOf = (data: Float32Array): Int32Array => new Int32Array(data.buffer, data.byteOffset, data.length);
+
+/** Float16 bit patterns, rounded to nearest even. What is too large becomes infinity. */
+export function toFloat16(data: Float32Array): Uint16Array {
+  const bits = bitsOf(data);
+  const result = new Uint16Array(bits.length);
+  for (let i = 0; i < bits.length; i++) result[i] = halfBitsOf(bits[i]);
+  return result;
+}
+
+function toBfloat16(data: Float32Array): Uint16Array {
+  const bits = bitsOf(data);
+  const result = new Uint16Array(bits.length);
+  for (let i = 0; i < bits.length; i++) result[i] = roundOff(bits[i], 16);
+  return result;
+}
+
+/** The least size that rounds to infinity. */
+const OVERFLOW = { F32: Infinity, F16: 65_520, BF16: 2 ** 128 - 2 ** 119 };
+
+/** The bytes to store for the tensor `name`; for float32, a view of `data`. Refuses what would not be finite. */
+export function fromFloat32(data: Float32Array, type: FloatType, name: string): Uint8Array {
+  const limit = OVERFLOW[type];
+  for (let i = 0; i < data.length; i++) {
+    if (Math.abs(data[i]) < limit) continue;
+    throw new InputError(
+      Number.isFinite(data[i])
+        ? `${name} holds ${data[i].toPrecision(6)}, which is too large for ${type.toLowerCase()}. Choose f32.`
+        : `${name} holds ${data[i]}, so the model is damaged. Choose another checkpoint, or get the base model again.`,
+    );
+  }
+  const stored = type === 'F32' ? data : type === 'F16' ? toFloat16(data) : toBfloat16(data);
+  return new Uint8Array(stored.buffer, stored.byteOffset, stored.byteLength);
 }
 
 const TILE = 32;

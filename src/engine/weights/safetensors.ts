@@ -129,19 +129,28 @@ export function requireTensor(
   return tensor;
 }
 
-/** Writes float32 tensors. The same tensors always give the same bytes. */
-export function encodeSafetensors(tensors: ReadonlyMap<string, HostArray>): Uint8Array {
+/** All that comes before the numbers, in a file that holds these tensors in this order. */
+export function safetensorsHeader(
+  tensors: Iterable<readonly [string, { dims: readonly number[] }]>,
+  dtype: FloatType,
+): Uint8Array {
   const header: Record<string, unknown> = { __metadata__: { format: 'pt' } };
   let offset = 0;
-  for (const [name, { data, dims }] of tensors) {
-    header[name] = { dtype: 'F32', shape: dims, data_offsets: [offset, (offset += data.byteLength)] };
+  for (const [name, { dims }] of tensors) {
+    const bytes = elementCount(dims) * FLOAT_BYTES[dtype];
+    header[name] = { dtype, shape: dims, data_offsets: [offset, (offset += bytes)] };
   }
   const json = Buffer.from(JSON.stringify(header));
   const padding = Buffer.alloc((8 - (json.length % 8)) % 8, ' ');
   const length = Buffer.alloc(8);
   length.writeBigUInt64LE(BigInt(json.length + padding.length));
+  return Buffer.concat([length, json, padding]);
+}
+
+/** Writes float32 tensors. The same tensors always give the same bytes. */
+export function encodeSafetensors(tensors: ReadonlyMap<string, HostArray>): Uint8Array {
   const body = [...tensors.values()].map(
     ({ data }) => new Uint8Array(data.buffer, data.byteOffset, data.byteLength),
   );
-  return Buffer.concat([length, json, padding, ...body]);
+  return Buffer.concat([safetensorsHeader(tensors, 'F32'), ...body]);
 }
