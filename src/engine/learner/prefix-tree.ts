@@ -34,13 +34,19 @@ export function buildPrefixTree(sequences: readonly Tokens[]): PrefixTree {
   return tree;
 }
 
-/** [nodes, nodes]: 0 where the column is the row's node or one of its ancestors, else HIDDEN. */
-export function ancestorMask({ parents }: PrefixTree): Float32Array {
+/** [nodes, nodes]: 0 where the column is among the last `window` nodes of the path to the row's, else HIDDEN. */
+export function ancestorMask({ parents, paths }: PrefixTree, window: number): Float32Array {
   const size = parents.length;
   const mask = new Float32Array(size * size).fill(HIDDEN);
+  const leaving = new Map<number, number>();
+  for (const path of paths) {
+    for (let at = window; at < path.length; at++) leaving.set(path[at], path[at - window]);
+  }
   parents.forEach((parent, node) => {
     if (parent >= 0) mask.copyWithin(node * size, parent * size, parent * size + parent + 1);
     mask[node * size + node] = 0;
+    const left = leaving.get(node);
+    if (left !== undefined) mask[node * size + left] = HIDDEN;
   });
   return mask;
 }

@@ -3,7 +3,7 @@ import { concat, fixed, input, topologicalOrder, type Tensor } from '../graph/te
 import { cutMatrix, loraPairs, type LoraLayout } from '../lora/layout';
 import type { Layered } from '../lora/layered';
 import type { Architecture } from '../models/architecture';
-import { createBlocks, positionFeeds } from '../models/blocks';
+import { attentionKinds, createBlocks, positionFeed, rotaryFeeds } from '../models/blocks';
 import type { Model } from '../models/model';
 import type { Program } from '../runtime/device';
 import type { Feeds, Scope, Value } from '../runtime/value';
@@ -21,7 +21,7 @@ interface LayerGraph {
 
 /** One layer over the T nodes of a prefix tree, with every weight as an input. */
 function layerGraph(architecture: Architecture, layout: LoraLayout): LayerGraph {
-  const { hidden, heads, kvHeads, headSize } = architecture;
+  const { hidden, heads, kvHeads, headSize, scoreScale } = architecture;
   const adapter = input('adapter', [layout.layerSize]);
   const lora = loraPairs(layout, (matrix) => cutMatrix(adapter, matrix));
   const linearOutputs: Record<string, Tensor> = {};
@@ -31,7 +31,7 @@ function layerGraph(architecture: Architecture, layout: LoraLayout): LayerGraph 
     cached.push(k.transpose(1, 0, 2), v.transpose(1, 0, 2));
     const [keys, values] = cached.map((x) => x.reshape(kvHeads, 1, 'T', headSize));
     const queries = q
-      .mul(headSize ** -0.5)
+      .mul(scoreScale)
       .transpose(1, 0, 2)
       .reshape(kvHeads, heads / kvHeads, 'T', headSize);
     const scores = queries.matmul(keys, { transposeB: true }).add(input('mask', ['T', 'T']));
@@ -85,18 +85,26 @@ export class TreeLayers {
   ): Promise<{ x: Value; feeds: (layer: number) => Feeds }> {
     const { architecture, device, embedding, outer, layers } = this.model;
     const size = tree.tokens.length;
-    const { positions, cos, sin } = positionFeeds(architecture, tree.positions);
-    const shared: Feeds = {
-      mask: scope.own(await device.upload({ data: ancestorMask(tree), dims: [size, size] })),
-    };
-    if (architecture.frequencies.length > 0) {
-      shared.cos = scope.own(await device.upload(cos));
-      shared.sin = scope.own(await device.upload(sin));
+    const kinds = attentionKinds(architecture);
+    const byKind: Feeds[] = [];
+    for (const kind of kinds) {
+      const mask = { data: ancestorMask(tree, kind.window), dims: [size, size] };
+      const placed: Feeds = {};
+      for (const [name, host] of Object.entries({ mask, ...rotaryFeeds(kind, tree.positions) })) {
+        placed[name] = scope.own(await device.upload(host));
+      }
+      byKind.push(placed);
     }
+    const positions = positionFeed(tree.positions);
     const { x } = scope.ownAll(
       await this.embed({ ...outer, ...embedding.lookupFeeds(tree.tokens), positions }),
     );
-    return { x, feeds: (layer) => ({ ...shared, ...layers[layer], adapter: adapter.at(layer) }) };
+    const feeds = (layer: number): Feeds => ({
+      ...byKind[kinds.indexOf(architecture.attention[layer])],
+      ...layers[layer],
+      adapter: adapter.at(layer),
+    });
+    return { x, feeds };
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Dim } from '../graph/shape';
-import { fixed, input, type Tensor } from '../graph/tensor';
+import { concat, fixed, input, type Tensor } from '../graph/tensor';
 import type { HostArray } from '../runtime/value';
-import type { Architecture, Blocks } from './architecture';
+import type { Architecture, Attention, Blocks } from './architecture';
 
 export interface LoraPair {
   /** [inputs, rank]. */
@@ -15,6 +15,8 @@ export interface BlockSources {
   tokens: Dim;
   weight: (name: string, dims: number[]) => Tensor;
   lora?: ReadonlyMap<string, LoraPair>;
+  /** Ends the names of the `cos` and `sin` inputs, in a graph that holds layers of several kinds. */
+  kind?: number;
   attend?: Blocks['attend'];
   /** Sees each linear layer's output. */
   onLinear?: (name: string, y: Tensor) => void;
@@ -22,8 +24,10 @@ export interface BlockSources {
 
 /** Builds the blocks that are the same wherever a model runs. Linear weights are held as [inputs, outputs]. */
 export function createBlocks(architecture: Architecture, sources: BlockSources): Blocks {
-  const angles = [sources.tokens, architecture.frequencies.length];
-  const [cos, sin] = [input('cos', angles), input('sin', angles)];
+  const pairs = architecture.attention[0].rotary?.frequencies.length ?? 0;
+  const [cos, sin] = ['cos', 'sin'].map((name) =>
+    input(`${name}${sources.kind ?? ''}`, [sources.tokens, pairs]),
+  );
   return {
     weight: (name, ...dims) => sources.weight(name, dims),
     linear(name, x, outputs, options) {
@@ -35,7 +39,12 @@ export function createBlocks(architecture: Architecture, sources: BlockSources):
       return y;
     },
     positions: input('positions', [sources.tokens], 'int32'),
-    rotate: (x) => x.rotate(cos, sin),
+    rotate(x) {
+      const unturned = fixed(x.dim(2)) - 2 * pairs;
+      if (unturned === 0) return x.rotate(cos, sin);
+      const [turning, rest] = x.split(2, [2 * pairs, unturned]);
+      return concat(2, [turning.rotate(cos, sin), rest]);
+    },
     attend:
       sources.attend ??
       ((): never => {
@@ -44,19 +53,31 @@ export function createBlocks(architecture: Architecture, sources: BlockSources):
   };
 }
 
-/** The feeds behind `positions` and `rotate`. */
-export function positionFeeds(
-  { frequencies }: Architecture,
+/** The distinct kinds of layer, in the order in which they first appear. */
+export function attentionKinds({ attention }: Architecture): Attention[] {
+  return [...new Set(attention)];
+}
+
+/** The feed behind `positions`. */
+export function positionFeed(positions: readonly number[]): HostArray<Int32Array> {
+  return { data: Int32Array.from(positions), dims: [positions.length] };
+}
+
+/** The feeds behind `rotate`: `cos` and `sin`, with the `kind` that the blocks were given. */
+export function rotaryFeeds(
+  { rotary }: Attention,
   positions: readonly number[],
-): { positions: HostArray<Int32Array>; cos: HostArray; sin: HostArray } {
+  kind?: number,
+): Record<string, HostArray> {
+  if (!rotary) return {};
+  const { frequencies, amplitude } = rotary;
   const dims = [positions.length, frequencies.length];
   const angles = new Float32Array(dims[0] * dims[1]);
   positions.forEach((position, row) => {
     for (let i = 0; i < dims[1]; i++) angles[row * dims[1] + i] = position * frequencies[i];
   });
   return {
-    positions: { data: Int32Array.from(positions), dims: [positions.length] },
-    cos: { data: angles.map(Math.cos), dims },
-    sin: { data: angles.map(Math.sin), dims },
+    [`cos${kind ?? ''}`]: { data: angles.map((angle) => amplitude * Math.cos(angle)), dims },
+    [`sin${kind ?? ''}`]: { data: angles.map((angle) => amplitude * Math.sin(angle)), dims },
   };
 }

@@ -3,14 +3,20 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { InputError, messageOf } from '../../shared/errors';
 import type { Architecture } from './architecture';
+import { gemma3, gemma3Text } from './gemma3';
 import { gpt2 } from './gpt2';
 import { llama } from './llama';
+import { phi3 } from './phi3';
 
 /** By `model_type` in config.json. */
 const families = new Map([
   ['llama', llama],
   ['qwen2', llama],
   ['qwen3', llama],
+  ['mistral', llama],
+  ['gemma3_text', gemma3Text],
+  ['gemma3', gemma3],
+  ['phi3', phi3],
   ['gpt2', gpt2],
 ]);
 
@@ -35,6 +41,16 @@ export function parseArchitecture(config: unknown, model: string): Architecture 
     if (heads % kvHeads !== 0 || !Number.isInteger(headSize)) {
       throw new InputError(
         `The head counts in config.json of ${model} do not fit its sizes. Restore that file.`,
+      );
+    }
+    if (architecture.attention.length !== architecture.layers) {
+      throw new InputError(
+        `config.json of ${model} has ${architecture.attention.length} "layer_types" for ${architecture.layers} layers. Restore that file.`,
+      );
+    }
+    if (architecture.attention.some(({ rotary }) => rotary?.frequencies.some(Number.isNaN))) {
+      throw new InputError(
+        `config.json of ${model} has too few RoPE factors for the size of its heads. Restore that file.`,
       );
     }
     return architecture;

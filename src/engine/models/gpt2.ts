@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Tensor } from '../graph/tensor';
-import type { Architecture, Blocks } from './architecture';
+import type { Architecture, Attention, Blocks } from './architecture';
 
 const size = z.number().int().positive();
 
@@ -24,6 +24,7 @@ export function gpt2(json: unknown): Architecture {
   const config = configSchema.parse(json);
   const { n_embd: hidden, n_head: heads, n_positions: context } = config;
   const headSize = hidden / heads;
+  const inner = config.n_inner ?? 4 * hidden;
 
   const norm = (b: Blocks, name: string, x: Tensor): Tensor =>
     x.layerNorm(
@@ -33,15 +34,20 @@ export function gpt2(json: unknown): Architecture {
     );
 
   return {
+    family: 'gpt2',
     vocabulary: config.vocab_size,
     hidden,
+    inner,
     layers: config.n_layer,
     heads,
     kvHeads: heads,
     headSize,
     context,
+    statedContext: context,
+    epsilon: config.layer_norm_epsilon,
+    scoreScale: headSize ** -0.5,
     tied: config.tie_word_embeddings,
-    frequencies: new Float32Array(),
+    attention: new Array<Attention>(config.n_layer).fill({ window: Infinity }),
     names: { trunk: 'transformer', layers: 'h', embedding: 'wte.weight' },
     enter: (b, x) => x.add(b.weight('wpe.weight', context, hidden).gather(0, b.positions)),
     layer(b, x) {
@@ -50,8 +56,8 @@ export function gpt2(json: unknown): Architecture {
         .split(1, [hidden, hidden, hidden])
         .map((part) => part.reshape(x.dim(0), heads, headSize));
       const h = x.add(b.linear('attn.c_proj', b.attend(q, k, v), hidden, CONV));
-      const inner = b.linear('mlp.c_fc', norm(b, 'ln_2', h), config.n_inner ?? 4 * hidden, CONV);
-      return h.add(b.linear('mlp.c_proj', inner.apply('gelu'), hidden, CONV));
+      const wide = b.linear('mlp.c_fc', norm(b, 'ln_2', h), inner, CONV);
+      return h.add(b.linear('mlp.c_proj', wide.apply('gelu'), hidden, CONV));
     },
     exit: (b, x) => norm(b, 'ln_f', x),
   };

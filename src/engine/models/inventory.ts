@@ -70,6 +70,18 @@ export function layerPath({ names }: Architecture, layer: number, name: string):
 
 export const HEAD_NAME = 'lm_head.weight';
 
+/** The names that a file may have for a tensor of `checkpointShapes`. */
+export function storedNames({ names, tied }: Architecture, name: string): string[] {
+  const { trunk, embedding, part } = names;
+  const head = part === undefined ? [HEAD_NAME] : [HEAD_NAME, `${part}.${HEAD_NAME}`];
+  if (name === HEAD_NAME) return head;
+  const inTrunk = name.slice(trunk.length + 1);
+  // A checkpoint saved from the bare trunk, as GPT-2's was, lacks the prefix.
+  const other = part === undefined ? inTrunk : `${part}.model.${inTrunk}`;
+  // Of two tied matrices, a file may have kept either.
+  return tied && inTrunk === embedding ? [name, other, ...head] : [name, other];
+}
+
 /** Every tensor of a checkpoint, by full name, in its stored shape. */
 export function checkpointShapes(architecture: Architecture): Map<string, number[]> {
   const { names, vocabulary, hidden } = architecture;

@@ -1,43 +1,45 @@
 import { z } from 'zod';
 import type { Tensor } from '../graph/tensor';
 import type { Architecture, Blocks } from './architecture';
-import { ropeFrequencies, ropeSchema } from './rope';
+import { commonFacts, commonSchema, layerAttention, layerTypesSchema, preNormed, size } from './common';
+import { rotaryOf } from './rope';
 
-const size = z.number().int().positive();
-
-const configSchema = z.object({
-  model_type: z.enum(['llama', 'qwen2', 'qwen3']),
-  vocab_size: size,
-  hidden_size: size,
-  intermediate_size: size,
-  num_hidden_layers: size,
-  num_attention_heads: size,
-  num_key_value_heads: size.nullish(),
-  head_dim: size.nullish(),
-  max_position_embeddings: size.default(2048),
-  hidden_act: z.literal('silu').optional(),
-  rms_norm_eps: z.number().positive().default(1e-6),
-  rope_theta: z.number().positive().default(10_000),
-  rope_scaling: ropeSchema.nullish(),
-  rope_parameters: ropeSchema.prefault({}),
+const configSchema = commonSchema.extend({
+  model_type: z.enum(['llama', 'mistral', 'qwen2', 'qwen3']),
   attention_bias: z.boolean().default(false),
   mlp_bias: z.boolean().default(false),
-  tie_word_embeddings: z.boolean().default(false),
+  // Qwen's files may hold 0 here while the window is switched off.
+  sliding_window: size.or(z.literal(0)).nullable().default(4096),
   use_sliding_window: z.boolean().default(false),
-  sliding_window: size.nullish(),
+  max_window_layers: z.number().int().default(28),
+  layer_types: layerTypesSchema,
 });
 
-/** Llama, and its two near relations: Qwen2 adds biases to q, k and v; Qwen3 normalises each head of q and k. */
+/** Mistral has its window in every layer. Qwen has one only when asked to, and spares its first layers. */
+function slides(config: z.output<typeof configSchema>, layer: number): boolean {
+  if (config.model_type === 'mistral') return true;
+  return config.model_type !== 'llama' && config.use_sliding_window && layer >= config.max_window_layers;
+}
+
+/**
+ * Llama, and its near relations: Mistral adds a sliding window; Qwen2 adds biases to q, k and v; Qwen3 normalises
+ * each head of q and k.
+ */
 export function llama(json: unknown): Architecture {
   const config = configSchema.parse(json);
-  const { hidden_size: hidden, num_attention_heads: heads, intermediate_size: inner } = config;
   const isQwen3 = config.model_type === 'qwen3';
-  const kvHeads = config.num_key_value_heads ?? heads;
-  const headSize = config.head_dim ?? (isQwen3 ? 128 : hidden / heads);
+  const headSize = config.head_dim ?? (isQwen3 ? 128 : config.hidden_size / config.num_attention_heads);
+  const rotary = rotaryOf(headSize, config.rope_scaling ?? config.rope_parameters, config);
+  const full = { window: Infinity, rotary };
+  const sliding = config.sliding_window ? { window: config.sliding_window, rotary } : full;
+  const facts = commonFacts(
+    config,
+    headSize,
+    layerAttention(config, { full, sliding }, (layer) => slides(config, layer)),
+  );
+  const { hidden, inner, heads, kvHeads } = facts;
   const qkv = { bias: config.attention_bias || config.model_type === 'qwen2' };
   const mlp = { bias: config.mlp_bias };
-  // Within its window, sliding attention is ordinary attention.
-  const window = (config.use_sliding_window ? config.sliding_window : null) ?? Infinity;
 
   const norm = (b: Blocks, name: string, x: Tensor, width = hidden): Tensor =>
     x.rmsNorm(b.weight(`${name}.weight`, width), config.rms_norm_eps);
@@ -60,22 +62,5 @@ export function llama(json: unknown): Architecture {
     return b.linear('mlp.down_proj', gate.mul(b.linear('mlp.up_proj', x, inner, mlp)), hidden, mlp);
   }
 
-  return {
-    vocabulary: config.vocab_size,
-    hidden,
-    layers: config.num_hidden_layers,
-    heads,
-    kvHeads,
-    headSize,
-    context: Math.min(config.max_position_embeddings, window),
-    tied: config.tie_word_embeddings,
-    frequencies: ropeFrequencies(headSize, config.rope_theta, config.rope_scaling ?? config.rope_parameters),
-    names: { trunk: 'model', layers: 'layers', embedding: 'embed_tokens.weight' },
-    enter: (_, x) => x,
-    layer(b, x) {
-      const h = x.add(attention(b, norm(b, 'input_layernorm', x)));
-      return h.add(feedForward(b, norm(b, 'post_attention_layernorm', h)));
-    },
-    exit: (b, x) => norm(b, 'norm', x),
-  };
+  return { ...facts, family: config.model_type, ...preNormed(norm, attention, feedForward) };
 }

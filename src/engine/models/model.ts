@@ -3,7 +3,14 @@ import { discard, type Value } from '../runtime/value';
 import { transposed } from '../weights/numbers';
 import { requireTensor, type StoredTensor, type StoredTensors } from '../weights/safetensors';
 import type { Architecture } from './architecture';
-import { checkpointShapes, HEAD_NAME, layerPath, takeInventory, type WeightSpec } from './inventory';
+import {
+  checkpointShapes,
+  HEAD_NAME,
+  layerPath,
+  storedNames,
+  takeInventory,
+  type WeightSpec,
+} from './inventory';
 import { defaultPieceRows, VocabularyMatrix } from './vocabulary';
 
 /** A model's frozen weights in float32 on a device. They live until the device is closed. */
@@ -18,14 +25,9 @@ export interface Model {
 
 /** Finds and checks every tensor that the architecture needs, before any is read. */
 export function selectWeights(architecture: Architecture, file: StoredTensors, where: string): StoredTensors {
-  const trunk = `${architecture.names.trunk}.`;
-  const selected = [...checkpointShapes(architecture)].map(([name, dims]) => {
-    // A checkpoint saved from the bare trunk, as GPT-2's was, lacks the prefix.
-    const names = name.startsWith(trunk) ? [name, name.slice(trunk.length)] : [name];
-    // Of two tied matrices, a file may have kept either.
-    if (architecture.tied && name === trunk + architecture.names.embedding) names.push(HEAD_NAME);
-    return [name, requireTensor(file, names, dims, where)] as const;
-  });
+  const selected = [...checkpointShapes(architecture)].map(
+    ([name, dims]) => [name, requireTensor(file, storedNames(architecture, name), dims, where)] as const,
+  );
   return new Map(selected);
 }
 

@@ -2,7 +2,7 @@ import { concat, constant, input, type Tensor } from '../graph/tensor';
 import { cutMatrix, loraPairs, type LoraLayout } from '../lora/layout';
 import type { Layered } from '../lora/layered';
 import type { Architecture } from '../models/architecture';
-import { createBlocks } from '../models/blocks';
+import { attentionKinds, createBlocks } from '../models/blocks';
 import type { Model } from '../models/model';
 import type { Program } from '../runtime/device';
 import type { Feeds, Scope, Value } from '../runtime/value';
@@ -13,14 +13,15 @@ import { chooseTokens } from './choose';
  * share; the L earlier tokens of its own answer; and itself.
  */
 function attendToCaches(
-  { heads, kvHeads, headSize }: Architecture,
+  { heads, kvHeads, headSize, scoreScale }: Architecture,
   layer: number,
+  kind: number,
   [q, k, v]: Tensor[],
 ): { mixed: Tensor; key: Tensor; value: Tensor } {
   const group = heads / kvHeads;
   const byHead = (x: Tensor, count: number): Tensor =>
     x.reshape('R', kvHeads, count, headSize).transpose(1, 0, 2, 3);
-  const [query, key, value] = [byHead(q.mul(headSize ** -0.5), group), byHead(k, 1), byHead(v, 1)];
+  const [query, key, value] = [byHead(q.mul(scoreScale), group), byHead(k, 1), byHead(v, 1)];
   const prompt = (name: string): Tensor => input(`prompt.${name}${layer}`, [kvHeads, 'P', headSize]);
   const answer = (name: string): Tensor => input(`${name}${layer}`, [kvHeads, 'R', 'L', headSize]);
   const allRows = `${group}*R`;
@@ -33,7 +34,7 @@ function attendToCaches(
     query.matmul(answer('keys'), { transposeB: true }),
     query.mul(key).sum(3),
   ]);
-  const weights = scores.add(input('mask', ['R', 1, 'P+L+1'])).apply('softmax');
+  const weights = scores.add(input(`mask${kind}`, ['R', 1, 'P+L+1'])).apply('softmax');
   const [onPrompt, onAnswer, onSelf] = weights.split(3, ['P', 'L', 1]);
   const mixed = onPrompt
     .reshape(kvHeads, allRows, 'P')
@@ -64,12 +65,14 @@ export class Decoder {
     const fresh: Record<string, Tensor> = {};
     let x = architecture.enter(outerBlocks, embedding.lookup('R'));
     model.layers.forEach((weights, layer) => {
+      const kind = attentionKinds(architecture).indexOf(architecture.attention[layer]);
       const blocks = createBlocks(architecture, {
         tokens: 'R',
+        kind,
         weight: (name) => this.frozen(`${layer}.${name}`, weights[name]),
         lora: loraPairs(layout, ({ dims }, name) => input(`${layer}.${name}`, dims)),
         attend(...qkv) {
-          const { mixed, key, value } = attendToCaches(architecture, layer, qkv);
+          const { mixed, key, value } = attendToCaches(architecture, layer, kind, qkv);
           fresh[`keys${layer}`] = key;
           fresh[`values${layer}`] = value;
           return mixed;

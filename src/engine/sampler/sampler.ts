@@ -3,7 +3,7 @@ import type { StopReason } from '../../shared/run';
 import { buildPrefixTree, HIDDEN, planBatches, type PrefixTree } from '../learner/prefix-tree';
 import type { TreeLayers } from '../learner/tree-layers';
 import type { Layered } from '../lora/layered';
-import { positionFeeds } from '../models/blocks';
+import { attentionKinds, positionFeed, rotaryFeeds } from '../models/blocks';
 import { MAX_BUFFER_BYTES } from '../models/vocabulary';
 import { free, Scope, type Feeds, type HostArray, type Value } from '../runtime/value';
 import { answerCaches, type AnswerCache } from './answer-cache';
@@ -58,13 +58,21 @@ const BELOW_ONE = 1 - 2 ** -22;
 
 const single = (value: number): HostArray => ({ data: Float32Array.of(value), dims: [1] });
 
-function attentionMask(rows: readonly Row[], promptNodes: number, { slots, filled }: AnswerCache): HostArray {
+/** Each row's new token sees itself, and as much of its answer and then of its prompt as the window holds. */
+function attentionMask(
+  rows: readonly Row[],
+  promptNodes: number,
+  { slots, filled }: AnswerCache,
+  window: number,
+): HostArray {
+  const ofAnswer = Math.min(filled.end - filled.start, window - 1);
+  const ofPrompt = window - 1 - ofAnswer;
   const width = promptNodes + slots + 1;
   const data = new Float32Array(rows.length * width).fill(HIDDEN);
   rows.forEach(({ path }, i) => {
     const visible = data.subarray(i * width, (i + 1) * width);
-    for (const node of path) visible[node] = 0;
-    visible.fill(0, promptNodes + filled.start, promptNodes + filled.end);
+    for (const node of path.slice(Math.max(0, path.length - ofPrompt))) visible[node] = 0;
+    visible.fill(0, promptNodes + filled.end - ofAnswer, promptNodes + filled.end);
     visible[width - 1] = 0;
   });
   return { data, dims: [rows.length, 1, width] };
@@ -164,13 +172,18 @@ export class Sampler {
       using step = new Scope();
       const latest = rows.map(({ sample: { tokens } }) => tokens[tokens.length - 1]);
       const positions = rows.map(({ path, sample }) => path.length + sample.tokens.length - 1);
+      const byKind: Feeds = {};
+      attentionKinds(architecture).forEach((attention, kind) => {
+        byKind[`mask${kind}`] = attentionMask(rows, tree.tokens.length, cache, attention.window);
+        Object.assign(byKind, rotaryFeeds(attention, positions, kind));
+      });
       const fresh = step.ownAll(
         await this.decoder.step({
           ...constants,
           ...cache.feeds,
           ...embedding.lookupFeeds(latest),
-          ...positionFeeds(architecture, positions),
-          mask: attentionMask(rows, tree.tokens.length, cache),
+          ...byKind,
+          positions: positionFeed(positions),
         }),
       );
       const keep = await this.extend(rows, fresh.x, [...rows.keys()], weights, options);
