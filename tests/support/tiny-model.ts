@@ -2,7 +2,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArchitecture } from '../../src/engine/models/families';
 import { generateWeights } from '../../src/engine/models/generated';
-import { writeTinyTokenizer } from './tiny-tokenizer';
+import { SENTENCEPIECE_VOCABULARY } from './tiny-sentencepiece';
+import { tinyTokenizers, writeTinyTokenizer } from './tiny-tokenizer';
 
 const tokens = { vocab_size: 320, bos_token_id: 1, eos_token_id: 2 };
 const llama = {
@@ -18,6 +19,15 @@ const llama = {
   rope_theta: 1000,
   tie_word_embeddings: true,
 };
+
+/** The window is shorter than a chat's first turn. */
+const windowed = {
+  ...llama,
+  vocab_size: SENTENCEPIECE_VOCABULARY,
+  sliding_window: 6,
+  tie_word_embeddings: false,
+};
+const phi3End = tinyTokenizers.phi3().tokens.indexOf('<|endoftext|>');
 
 export const tinyConfigs = {
   llama,
@@ -49,6 +59,31 @@ export const tinyConfigs = {
     rope_parameters: { rope_type: 'default', rope_theta: 500 },
   },
   gpt2: { ...tokens, model_type: 'gpt2', n_embd: 32, n_layer: 2, n_head: 4, n_positions: 512 },
+  // One local layer, then a global one.
+  gemma3: {
+    ...windowed,
+    model_type: 'gemma3_text',
+    bos_token_id: 2,
+    eos_token_id: [1, 5],
+    head_dim: 16,
+    query_pre_attn_scalar: 16,
+    sliding_window_pattern: 2,
+    rope_local_base_freq: 100,
+    rope_scaling: { rope_type: 'linear', factor: 8 },
+    tie_word_embeddings: undefined,
+  },
+  mistral: { ...windowed, model_type: 'mistral', head_dim: 16 },
+  // Like Phi-4-mini, it turns three quarters of each head.
+  phi3: {
+    ...windowed,
+    model_type: 'phi3',
+    eos_token_id: phi3End,
+    pad_token_id: phi3End,
+    max_position_embeddings: 4096,
+    original_max_position_embeddings: 512,
+    partial_rotary_factor: 0.75,
+    rope_scaling: { type: 'longrope', short_factor: [1, 1.5, 2.5], long_factor: [2, 5, 9] },
+  },
 };
 
 /** Cuts off the low bits; a float16 result flushes what is too small for a normal number to zero. */
@@ -93,7 +128,7 @@ export function writeTinyModel(
   if (tied !== undefined) json.tie_word_embeddings = tied;
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, 'config.json'), JSON.stringify(json, null, 2));
-  writeTinyTokenizer(folder, tokenizer);
+  writeTinyTokenizer(folder, { kind: family, ...tokenizer });
 
   const tensors = [...generateWeights(parseArchitecture(json, family), seed)];
   const fileOf = (i) =>
