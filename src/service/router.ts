@@ -1,4 +1,5 @@
 /** The whole API. The page derives its client from this router's type. */
+import { adapters } from './routes/adapters';
 import { compare } from './routes/compare';
 import { data } from './routes/data';
 import { exportRoutes } from './routes/exports';
@@ -16,6 +17,7 @@ import { train } from './routes/train';
 import { router } from './trpc';
 
 export const appRouter = router({
+  adapters,
   compare,
   data,
   exports: exportRoutes,

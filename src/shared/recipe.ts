@@ -3,13 +3,14 @@ import { precisionSchema } from './precision';
 
 export const RECIPE_VERSION = 1;
 export const DEFAULT_MODEL = 'Qwen/Qwen2.5-0.5B-Instruct';
+export const MAX_RANK = 256;
 
 const count = z.number().int().min(1);
 
 export const deviceSchema = z.enum(['auto', 'cpu', 'webgpu']);
 
 export const loraSchema = z.strictObject({
-  rank: count.max(256).default(16).describe('Width of the adapter.'),
+  rank: count.max(MAX_RANK).default(16).describe('Width of the adapter.'),
   alpha: z.number().positive().default(32).describe('The adapter is scaled by alpha / rank.'),
   targets: z
     .union([z.literal('all-linear'), z.array(z.string()).min(1)])
@@ -58,13 +59,46 @@ export const dataSchema = z.strictObject({
   tooLong: z.enum(['skip', 'stop']).default('skip').describe('What a row longer than `maxLength` does.'),
 });
 
-export const startFromSchema = z.strictObject({
-  run: z.string().min(1).describe('The folder of a run with the same `model` and `lora`.'),
-  checkpoint: z
-    .union([z.enum(['best', 'last']), count])
-    .default('best')
-    .describe('`best`, `last` or a step.'),
-});
+/** What an imported adapter can settle in a recipe's place. */
+export const INHERITABLE = ['model', 'rank', 'alpha', 'targets'] as const;
+
+export interface RunStart {
+  run: string;
+  checkpoint: 'best' | 'last' | number;
+  adapter?: undefined;
+}
+
+export interface AdapterStart {
+  adapter: string;
+  revision?: string;
+  inherits?: (typeof INHERITABLE)[number][];
+  run?: undefined;
+}
+
+export type StartFrom = RunStart | AdapterStart;
+
+export const startFromSchema = z
+  .strictObject({
+    run: z.string().min(1).optional().describe('The folder of a run with the same `model` and `lora`.'),
+    checkpoint: z
+      .union([z.enum(['best', 'last']), count])
+      .optional()
+      .describe('Of `run`: `best`, the default, `last` or a step.'),
+    adapter: z.string().min(1).optional().describe('A PEFT adapter: a folder or a hub id.'),
+    revision: z.string().min(1).optional().describe('Of a hub `adapter`: a commit, branch or tag.'),
+    inherits: z
+      .array(z.enum(INHERITABLE))
+      .optional()
+      .describe('What is taken from `adapter`. By default, whatever the recipe does not name.'),
+  })
+  .transform(({ run, checkpoint, adapter, ...rest }, context): StartFrom => {
+    if (run && !adapter && Object.keys(rest).length === 0) return { run, checkpoint: checkpoint ?? 'best' };
+    if (adapter && !run && !checkpoint) return { adapter, ...rest };
+    context.addIssue(
+      'give either run, with a checkpoint if you like, or adapter, with a revision if you like',
+    );
+    return z.NEVER;
+  });
 
 /** Each reward part and stage is then checked by the schema of its own type. */
 const outlineSchema = z.strictObject({
@@ -78,7 +112,9 @@ const outlineSchema = z.strictObject({
     .default(1)
     .describe('Fixes every random choice.'),
   lora: loraSchema.prefault({}),
-  startFrom: startFromSchema.optional().describe("Begin with the adapter of another run's checkpoint."),
+  startFrom: startFromSchema
+    .optional()
+    .describe("Begin with another run's checkpoint, or with a PEFT adapter."),
   device: deviceSchema.default('auto').describe('`auto` takes the faster of `cpu` and `webgpu`.'),
   precision: precisionSchema
     .default('auto')
@@ -108,7 +144,12 @@ export type Recipe = z.output<typeof recipeSchema>;
 export type DataSettings = Recipe['data'];
 export type LayoutId = z.output<typeof layoutSchema>;
 export type LoraSettings = Recipe['lora'];
-export type StartFrom = z.output<typeof startFromSchema>;
 export type DeviceChoice = Recipe['device'];
 export type RewardSettings = Recipe['reward'];
 export type StageSettings = Recipe['stages'][number];
+
+/** What a recipe holds to start from an adapter, and what its user should know. */
+export interface CheckedAdapter {
+  settings: Pick<Recipe, 'model' | 'lora'> & { startFrom: AdapterStart };
+  notes: string[];
+}

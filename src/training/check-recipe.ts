@@ -12,7 +12,7 @@ import type { CheckpointChoice, RunControl } from '../shared/run';
 import { buildStage } from './methods';
 import { planRun, type RunPlan } from './plan';
 import { evidenceOf, promptsOf, rewardedStage } from './reward-evidence';
-import { openStart, openTrainedModel, type TrainedModel } from './trained-model';
+import { openStart, openTrainedModel, type AdaptedModel } from './trained-model';
 import { withPolicy } from './with-policy';
 
 const USUAL_ROWS = 16;
@@ -30,7 +30,7 @@ export interface CheckRequest {
 
 async function sampleGroups(
   plan: RunPlan,
-  trained: TrainedModel | undefined,
+  trained: AdaptedModel | undefined,
   prompts: readonly Prompt[],
   answers: number | undefined,
   control: RunControl,

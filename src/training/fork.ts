@@ -1,17 +1,19 @@
-/** A run that starts from another run's checkpoint: the recipe's `startFrom`. */
+/** A run that starts from another run's checkpoint or from an imported adapter: the recipe's `startFrom`. */
 import { isDeepStrictEqual } from 'node:util';
 import { chooseCheckpoint, isRunFolder, readCheckpoint, readRecipe } from '../runs';
-import { checksum } from '../runs/checkpoint-format';
 import { InputError } from '../shared/errors';
-import type { LoraSettings, Recipe, StartFrom } from '../shared/recipe';
+import type { LoraSettings, Recipe, RunStart } from '../shared/recipe';
+import type { RunControl } from '../shared/run';
+import { openImported } from './imported';
 import { ADAPTER_FILE } from './state';
 
 export interface Parent {
-  /** With `best` or `last` replaced by the step. */
-  startFrom: StartFrom;
+  /** What the run's recipe records: `best` or `last` becomes the step, and a branch the commit. */
+  settings: Required<Pick<Recipe, 'model' | 'lora' | 'startFrom'>>;
   modelRevision: string | null;
+  /** As a checkpoint holds it. */
   adapter: Uint8Array;
-  hash: string;
+  notes: string[];
 }
 
 function inOrder({ targets, ...rest }: LoraSettings): LoraSettings {
@@ -19,8 +21,7 @@ function inOrder({ targets, ...rest }: LoraSettings): LoraSettings {
 }
 
 /** An adapter means something only on the model, and at the shape and scale, that it was trained with. */
-export function openParent({ startFrom, model, lora }: Recipe): Parent | undefined {
-  if (!startFrom) return undefined;
+function openFork({ model, lora }: Recipe, startFrom: RunStart): Parent {
   const { run } = startFrom;
   if (!isRunFolder(run)) {
     throw new InputError(
@@ -39,10 +40,19 @@ export function openParent({ startFrom, model, lora }: Recipe): Parent | undefin
   const checkpoint = chooseCheckpoint(run, startFrom.checkpoint);
   const adapter = readCheckpoint(run, checkpoint).file(ADAPTER_FILE);
   const { modelRevision } = parent.resolved;
-  return { startFrom: { run, checkpoint }, modelRevision, adapter, hash: checksum(adapter) };
+  return { settings: { model, lora, startFrom: { run, checkpoint } }, modelRevision, adapter, notes: [] };
+}
+
+export async function openParent(recipe: Recipe, control?: RunControl): Promise<Parent | undefined> {
+  const { startFrom } = recipe;
+  if (!startFrom) return undefined;
+  return startFrom.adapter === undefined
+    ? openFork(recipe, startFrom)
+    : openImported(recipe, startFrom, control);
 }
 
 /** What the first stage begins with, in words. */
 export function describeStart({ startFrom }: Recipe): string {
+  if (startFrom?.adapter !== undefined) return `the adapter ${startFrom.adapter}`;
   return startFrom ? `the checkpoint of step ${startFrom.checkpoint} in ${startFrom.run}` : 'the base model';
 }

@@ -7,10 +7,23 @@ import { expandHome, isFolder, isHubId } from '../engine/hub/source';
 import { checkReward } from '../rewards';
 import { InputError } from '../shared/errors';
 import { OptionError, parseOptions } from '../shared/options';
-import { defaultMethod, recipeSchema, type Recipe } from '../shared/recipe';
+import type { DraftRecipe } from '../shared/project';
+import {
+  defaultMethod,
+  INHERITABLE,
+  recipeSchema,
+  type AdapterStart,
+  type Recipe,
+  type StartFrom,
+} from '../shared/recipe';
 import { checkStage } from './methods';
 import { readDocument } from './recipe-document';
 import { applyOverride, showOverride } from './recipe-overrides';
+
+/** Once the defaults are filled in, nothing else tells what the user left to an imported adapter. */
+function unnamed({ model, lora }: DraftRecipe): AdapterStart['inherits'] {
+  return INHERITABLE.filter((key) => ({ model, ...lora })[key] === undefined);
+}
 
 /**
  * Checks a recipe, fills in its defaults and makes its paths absolute. It reads neither data nor model.
@@ -34,11 +47,16 @@ export function parseRecipe(
     // A file whose own name looks like choices is read in preference, and `..` would make another path of them.
     return choices && (existsSync(whole) || /[\\/]\.\./.test(choices)) ? admit(resolve(whole)) : whole;
   };
-  const remote = (isHubId(model) && !isFolder(absolute(model))) || /^https?:\/\//.test(model);
+  const hubOrFolder = (name: string): string =>
+    (isHubId(name) && !isFolder(absolute(name))) || /^https?:\/\//.test(name) ? name : absolute(name);
+  const located = (start: StartFrom): StartFrom =>
+    start.adapter === undefined
+      ? { ...start, run: absolute(start.run) }
+      : { inherits: unnamed(value as DraftRecipe), ...start, adapter: hubOrFolder(start.adapter) };
   return {
     ...recipe,
-    model: remote ? model : absolute(model),
-    ...(startFrom && { startFrom: { ...startFrom, run: absolute(startFrom.run) } }),
+    model: hubOrFolder(model),
+    ...(startFrom && { startFrom: located(startFrom) }),
     data: {
       ...data,
       file: source(data.file),

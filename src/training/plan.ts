@@ -4,6 +4,7 @@ import { drawRows, type Rows } from '../data/rows';
 import { layOutLora, type LoraLayout } from '../engine/lora/layout';
 import { openModel, type ModelSource } from '../engine/source';
 import { createReward } from '../rewards';
+import { checksum } from '../runs/checkpoint-format';
 import { InputError } from '../shared/errors';
 import { randomKey } from '../shared/random';
 import type { Recipe } from '../shared/recipe';
@@ -40,7 +41,7 @@ export interface RunPlan {
   start?: Uint8Array;
 }
 
-interface PlanControl extends RunControl {
+export interface PlanControl extends RunControl {
   /** Hears of each stage's lengths before they are judged. */
   onMeasured?: (stage: MeasuredStage) => void;
 }
@@ -134,7 +135,7 @@ function* everyRow({ train, heldout }: Dataset): Iterable<Row> {
 }
 
 /** A recipe that is already resolved is a stored run's: it must still point at the same model and data. */
-export async function planRun(recipe: Recipe | ResolvedRecipe, control: RunControl): Promise<RunPlan> {
+export async function planRun(recipe: Recipe | ResolvedRecipe, control: PlanControl): Promise<RunPlan> {
   const stored = 'resolved' in recipe ? recipe.resolved : undefined;
   const dataset = await loadDataset(recipe.data, recipe.seed, control.signal);
   if (stored && stored.dataHash !== dataset.hash) {
@@ -153,8 +154,8 @@ export async function planDataset(
   control: PlanControl,
   stored?: ResolvedRecipe['resolved'],
 ): Promise<RunPlan> {
-  const parent = stored ? undefined : openParent(written);
-  const recipe = parent ? { ...written, startFrom: parent.startFrom } : written;
+  const parent = stored ? undefined : await openParent(written, control);
+  const recipe = { ...written, ...parent?.settings };
   const reward = recipe.reward.length > 0 ? createReward(recipe.reward) : null;
   reward?.check(everyRow(dataset));
 
@@ -166,14 +167,14 @@ export async function planDataset(
   const layout = layOutLora(model.architecture, recipe.lora);
   const { task, policy, ...found } = taskOf(dataset, reward, model);
   const notes = [...dataset.notes, ...found.notes];
-  if (recipe.startFrom) notes.push(`The run begins with ${describeStart(recipe)}.`);
+  if (recipe.startFrom) notes.push(`The run begins with ${describeStart(recipe)}.`, ...(parent?.notes ?? []));
   const planning = { ...control, task, policy, notes };
   const stages = await planStages(recipe, planning);
   const heldout = await planHeldout(recipe, dataset.heldout, stages, planning);
   const resolved = {
     modelRevision: model.files.revision,
     dataHash: dataset.hash,
-    startHash: stored?.startHash ?? parent?.hash,
+    startHash: stored?.startHash ?? (parent && checksum(parent.adapter)),
     totalSteps: sum(stages.map(({ steps }) => steps)),
     started: pinned.started,
   };

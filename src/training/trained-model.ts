@@ -28,10 +28,20 @@ export function readAdapter(
   return { step, layers: decodeAdapter(architecture, layout, bytes, `The checkpoint of step ${step}`) };
 }
 
-/** What a recipe's first step would sample from, when it is forked from a run. */
-export async function openStart(recipe: Recipe, control?: RunControl): Promise<TrainedModel | undefined> {
-  const start = openParent(recipe)?.startFrom;
-  return start && openTrainedModel(start.run, start.checkpoint, control);
+export type AdaptedModel = Pick<TrainedModel, 'model' | 'layout' | 'layers'>;
+
+/** What a recipe's first step would sample from, when it has a `startFrom`. */
+export async function openStart(recipe: Recipe, control?: RunControl): Promise<AdaptedModel | undefined> {
+  const parent = await openParent(recipe, control);
+  if (!parent) return undefined;
+  const { settings, modelRevision, adapter } = parent;
+  const model = await openModel(
+    settings.model,
+    { modelRevision, started: new Date().toISOString() },
+    control,
+  );
+  const layout = layOutLora(model.architecture, settings.lora);
+  return { model, layout, layers: decodeAdapter(model.architecture, layout, adapter, 'startFrom') };
 }
 
 export async function openTrainedModel(

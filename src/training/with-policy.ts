@@ -8,13 +8,13 @@ import type { ModelSource } from '../engine/source';
 import type { Policy } from '../rollouts/generate';
 import type { DeviceChoice } from '../shared/recipe';
 import type { RunControl } from '../shared/run';
-import type { TrainedModel } from './trained-model';
+import type { AdaptedModel } from './trained-model';
 
 interface PolicySource {
   model: ModelSource;
   device: DeviceChoice;
   /** Without it, the model answers as it came. */
-  trained?: TrainedModel;
+  trained?: AdaptedModel;
 }
 
 /** Loads a model for sampling, and frees it when `work` is done. */

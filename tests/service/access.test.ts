@@ -122,6 +122,7 @@ describe('every route', () => {
       { data: { ...data, heldout: file } },
       { data, model: folder },
       { data, startFrom: { run: folder } },
+      { data, startFrom: { adapter: folder } },
       ...parts.map((part) => ({ data, reward: [part] })),
     ];
     // The first keeps a recipe without using it, and the second has only null for one that it cannot use.

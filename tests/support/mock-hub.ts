@@ -57,7 +57,7 @@ export async function startHub(files: Record<string, string | Uint8Array>, card?
     (request, response) => {
       const route =
         /^\/(?:api\/(.*?)\/revision|(.*?)\/resolve)\/([^/]*)\/?(.*)$/.exec(request.url ?? '') ?? [];
-      const [, listed, repo = listed, revision, path = ''] = route;
+      const [, listed, repo = listed?.replace(/^models\//, ''), revision, path = ''] = route;
       const name = decodeURIComponent(path);
       const { authorization: token, range } = request.headers;
       state.requests.push({ origin, method: request.method, name, token, range });

@@ -1,6 +1,7 @@
 import { Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { DEFAULT_MODEL } from '../../shared/recipe';
+import { StartAdapter } from '../adapter/start-adapter';
 import { shortModel } from '../common/format';
 import { Panel } from '../common/panel';
 import { useProject } from '../project/context';
@@ -29,6 +30,7 @@ export function ModelScreen(): ReactNode {
             )}
           </Panel>
           <OtherModel />
+          <StartAdapter />
         </Stack>
       </div>
     </Stack>

@@ -42,7 +42,8 @@ export function Facts({ run }: { run: RunDetail }): ReactNode {
       <dl className={classes.facts}>
         {project && <Fact label="Project">{link({ screen: 'project', id: project.id }, project.title)}</Fact>}
         <Fact label="Model">{run.model}</Fact>
-        {run.startFrom && (
+        {run.startFrom?.adapter && <Fact label="Started from">The adapter {run.startFrom.adapter}</Fact>}
+        {run.startFrom?.run && (
           <Fact label="Forked from">
             {parent ? link({ screen: 'run', id: parent.id }, parent.title) : run.startFrom.run}, checkpoint{' '}
             {run.startFrom.checkpoint}

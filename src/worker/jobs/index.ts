@@ -6,6 +6,7 @@ import { preflightJobs } from './preflight';
 import { resultJobs } from './results';
 import { rewardJobs } from './rewards';
 import { runJobs } from './runs';
+import { shareJobs } from './share';
 import { wizardJobs } from './wizards';
 
 const JOBS = {
@@ -15,6 +16,7 @@ const JOBS = {
   ...resultJobs,
   ...rewardJobs,
   ...runJobs,
+  ...shareJobs,
   ...wizardJobs,
 };
 

@@ -1,0 +1,113 @@
+/** A run that starts from an adapter trained elsewhere: the recipe's `startFrom.adapter`. */
+import { isAbsolute } from 'node:path';
+import { isConfined } from '../engine/environment';
+import { locateModel, type LocateOptions, type ModelFiles } from '../engine/hub';
+import { COMMIT } from '../engine/hub/cache';
+import { isFolder, isHubId } from '../engine/hub/source';
+import { layOutLora, type LoraLayout } from '../engine/lora/layout';
+import { encodeAdapter } from '../engine/lora/peft';
+import { openPeftAdapter, type PeftAdapter } from '../engine/lora/peft-files';
+import { importAdapter, type ImportedAdapter } from '../engine/lora/peft-import';
+import type { Architecture } from '../engine/models/architecture';
+import { readArchitecture } from '../engine/models/families';
+import { InputError } from '../shared/errors';
+import { DEFAULT_MODEL, type AdapterStart, type CheckedAdapter, type Recipe } from '../shared/recipe';
+import type { RunControl } from '../shared/run';
+import type { Parent } from './fork';
+
+type Wanted = Pick<Recipe, 'model' | 'lora' | 'seed'>;
+
+/** The base that an adapter names. A path into another machine's hub cache still tells the model. */
+function baseOf({ config }: PeftAdapter): string | undefined {
+  const named = config.base_model_name_or_path ?? '';
+  const cached = /models--([\w.-]+?)[\\/]snapshots[\\/]/.exec(named)?.[1].replace('--', '/');
+  return cached ?? (named || undefined);
+}
+
+async function locate(model: string, options: LocateOptions): Promise<[ModelFiles, Architecture]> {
+  const files = await locateModel(model, options);
+  return [files, readArchitecture(files.folder, model)];
+}
+
+async function locateBase(adapter: PeftAdapter, options: LocateOptions): Promise<[ModelFiles, Architecture]> {
+  const base = baseOf(adapter);
+  const fix = 'Choose the model yourself: the same one, as a hub id or a folder.';
+  if (base === undefined) throw new InputError(`${adapter.source} does not name its base model. ${fix}`);
+  // In the app, a folder is read because the user chose it, and never because a file names it.
+  if (!isHubId(base) && (isConfined() || !isAbsolute(base) || !isFolder(base)))
+    throw new InputError(`${adapter.source} was trained on the model in the folder ${base}. ${fix}`);
+  try {
+    return await locate(base, options);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(`${adapter.source} names ${base} as its base model. ${error.message}`);
+  }
+}
+
+function refuseContradiction(
+  { lora }: Wanted,
+  { adapter, inherits = [] }: AdapterStart,
+  imported: ImportedAdapter,
+  architecture: Architecture,
+): void {
+  const named = ({ targets }: LoraLayout): string => targets.map(({ name }) => name).join();
+  const agrees = {
+    rank: () => lora.rank === imported.lora.rank,
+    // With rsLoRA it is a square root, which nobody writes out in full.
+    alpha: () => Math.abs(lora.alpha - imported.lora.alpha) < 1e-3,
+    targets: () => named(layOutLora(architecture, lora)) === named(imported.layout),
+  };
+  for (const key of ['rank', 'alpha', 'targets'] as const) {
+    if (inherits.includes(key) || agrees[key]()) continue;
+    const [written, actual] = [lora, imported.lora].map((settings) => JSON.stringify(settings[key]));
+    throw new InputError(
+      `The recipe has lora.${key}: ${written}, but the adapter ${adapter} needs ${actual}. ` +
+        `Remove lora.${key} from the recipe, and the adapter's own is used.`,
+    );
+  }
+}
+
+export async function openImported(
+  wanted: Wanted,
+  start: AdapterStart,
+  { signal, onEvent }: RunControl = {},
+): Promise<Parent & CheckedAdapter> {
+  const transfer: LocateOptions = {
+    signal,
+    onProgress: (progress) => onEvent?.({ type: 'download', progress }),
+  };
+  const adapter = await openPeftAdapter(start.adapter, { ...transfer, revision: start.revision });
+  const base = baseOf(adapter);
+  const takesBase = start.inherits?.includes('model') && wanted.model === DEFAULT_MODEL;
+  const isSame = takesBase || wanted.model === base;
+  // Only a commit is believed: some trainers write their own name there.
+  const { revision } = adapter.config;
+  const isPinned = typeof revision === 'string' && COMMIT.test(revision);
+  const options = { ...transfer, revision: isSame && isPinned ? revision : null };
+  const [files, architecture] = await (takesBase
+    ? locateBase(adapter, options)
+    : locate(wanted.model, options));
+
+  const imported = await importAdapter(adapter, architecture, files.source, wanted.seed);
+  refuseContradiction(wanted, start, imported, architecture);
+  const notes = [...imported.notes];
+  if (!isSame && base !== undefined) {
+    notes.push(
+      `The adapter was trained on ${base}. ${files.source} has the same shape, but unless its weights are the same too, the adapter will answer differently.`,
+    );
+  } else if (revision && !isPinned && revision !== 'main' && files.revision !== null) {
+    notes.push(
+      `The adapter names the revision "${revision}" of its base. That is no commit, so the latest is used.`,
+    );
+  }
+  return {
+    settings: {
+      model: files.source,
+      lora: imported.lora,
+      startFrom: { adapter: adapter.source, ...(adapter.revision && { revision: adapter.revision }) },
+    },
+    modelRevision: files.revision,
+    adapter: encodeAdapter(architecture, imported.layout, imported.layers),
+    notes,
+  };
+}

@@ -1,0 +1,14 @@
+import type { AdapterStart, CheckedAdapter, Recipe } from '../../shared/recipe';
+import type { RunControl } from '../../shared/run';
+
+export const shareJobs = {
+  /** Fails as training would on this adapter. */
+  async checkAdapter(
+    { recipe, start }: { recipe: Recipe; start: AdapterStart },
+    control: RunControl,
+  ): Promise<CheckedAdapter> {
+    const { openImported } = await import('../../training/imported');
+    const { settings, notes } = await openImported(recipe, start, control);
+    return { settings, notes };
+  },
+};
