@@ -3,6 +3,7 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { isRunFolder, readHeldout, readSteps } from '../../src/runs';
+import { PRECISIONS, type Precision } from '../../src/shared/precision';
 import { sum } from '../../src/shared/statistics';
 import { lastLine, machine, trl } from '../common';
 import { PIPELINES, recipeFor, writeTask, type Pipeline } from './task';
@@ -20,6 +21,7 @@ const command = new Command('npm run bench:banking --')
   .addOption(
     new Option('--pipelines <name...>').choices(Object.keys(PIPELINES)).default(Object.keys(PIPELINES)),
   )
+  .addOption(new Option('--precision <name>', 'of the frozen weights').choices(PRECISIONS).default('float32'))
   .option('--evaluate-every <steps>', 'steps between evaluations, which do not affect training', Number, 25)
   .option('--no-example', 'leave the one worked example out of the prompt')
   .option('--trl <steps>', 'run TRL too, and end it after this many steps of the same schedule', Number)
@@ -29,6 +31,7 @@ const options = command.opts<{
   out: string;
   seeds: string[];
   pipelines: Pipeline[];
+  precision: Precision;
   evaluateEvery: number;
   example: boolean;
   trl?: number;
@@ -77,10 +80,13 @@ function report(name: string, { accuracies, seconds }: Curve): void {
 
 for (const pipeline of options.pipelines) {
   for (const seed of options.seeds.map(Number)) {
-    const name = `${pipeline}${options.example ? '' : '-no-example'}-seed-${seed}`;
+    const { evaluateEvery, precision } = options;
+    const name = `${pipeline}-${precision}${options.example ? '' : '-no-example'}-seed-${seed}`;
     const recipe = join(out, `${name}.json`);
-    const { evaluateEvery } = options;
-    writeFileSync(recipe, JSON.stringify({ ...recipeFor(task, pipeline, seed), evaluateEvery }, null, 2));
+    writeFileSync(
+      recipe,
+      JSON.stringify({ ...recipeFor(task, pipeline, seed), precision, evaluateEvery }, null, 2),
+    );
     report(name, runWhetstone(name, recipe));
     if (options.trl) report(`${name}, TRL`, runTrl(name, options.trl));
   }

@@ -1,22 +1,16 @@
-import type { Precision } from '../shared/precision';
 import type { Provider } from './graph/onnx';
 import { AdamW } from './learner/adamw';
 import { Learner, type LearnerPlan } from './learner/learner';
 import { TreeLayers } from './learner/tree-layers';
 import type { LoraLayout } from './lora/layout';
 import type { Architecture } from './models/architecture';
-import { loadModel } from './models/model';
+import { loadModel, type ModelPlan } from './models/model';
 import type { Device } from './runtime/device';
 import { Sampler, type SamplerPlan } from './sampler/sampler';
 import type { StoredTensors } from './weights/safetensors';
 
 /** Everything that decides how work is cut up, and so the order of rounding. A checkpoint records it. */
-export interface BatchPlan extends LearnerPlan, SamplerPlan {
-  /** Of the frozen weights; by default float32. */
-  precision?: Precision;
-  /** Rows in a piece of the embedding and head; by default as many as a buffer holds. */
-  pieceRows?: number;
-}
+export interface BatchPlan extends ModelPlan, LearnerPlan, SamplerPlan {}
 
 const MIB = 2 ** 20;
 
@@ -47,8 +41,9 @@ export async function createEngine(
   { architecture, weights, layout }: EngineSource,
   device: Device,
   plan = DEFAULT_PLANS[device.kind],
+  signal?: AbortSignal,
 ): Promise<Engine> {
-  const layers = new TreeLayers(await loadModel(architecture, weights, device, plan.pieceRows), layout);
+  const layers = new TreeLayers(await loadModel(architecture, weights, device, plan, signal), layout);
   return {
     architecture,
     layout,

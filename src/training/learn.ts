@@ -9,7 +9,7 @@ import { sum } from '../shared/statistics';
 import type { LossTerm, Slots } from './slots';
 
 export interface Student {
-  engine: Pick<Engine, 'learner' | 'optimizer'>;
+  engine: Pick<Engine, 'learner' | 'optimizer' | 'plan'>;
   adapter: Layered;
   moments: Moments;
   /** The adapter that the stage started from, if its loss needs it. */
@@ -57,10 +57,15 @@ function collectExamples(groups: readonly Group[], slots: Slots): Example[] {
 /** Sums of the figures that a pass reports. */
 type Tally = Partial<Record<'loss' | 'kl' | 'clipped' | 'samplerGap', number>>;
 
+/** Truncates the weight of a token that the learner finds likelier than the sampler did. */
+const MAX_IMPORTANCE = 2;
+
+/** With `corrects`, a token's advantage is weighed by its probability in the learner over that in the sampler. */
 function coefficients(
   example: Example,
   logprobs: Float32Array,
   terms: readonly LossTerm[],
+  corrects: boolean,
   tally: Tally,
 ): number[] {
   const { rollout, weight } = example;
@@ -70,9 +75,10 @@ function coefficients(
       tally[name] = (tally[name] ?? 0) + (figures[name] ?? 0);
   };
   return rollout.advantages.map((advantage, t) => {
-    if (rollout.sampled) count({ samplerGap: Math.abs(old[t] - rollout.sampled.logprobs[t]) });
+    const gap = rollout.sampled ? old[t] - rollout.sampled.logprobs[t] : 0;
+    if (rollout.sampled) count({ samplerGap: Math.abs(gap) });
     const view = {
-      advantage,
+      advantage: corrects ? advantage * Math.min(Math.exp(gap), MAX_IMPORTANCE) : advantage,
       logprob: logprobs[t],
       oldLogprob: old[t],
       referenceLogprob: example.reference?.[t] ?? NaN,
@@ -91,7 +97,7 @@ export async function learn(
   groups: readonly Group[],
   slots: Slots,
   settings: UpdateSettings,
-  { engine: { learner, optimizer }, adapter, moments, reference, signal }: Student,
+  { engine: { learner, optimizer, plan }, adapter, moments, reference, signal }: Student,
 ): Promise<Learning> {
   const examples = collectExamples(groups, slots);
   const trainedTokens = sum(examples.map(({ rollout }) => rollout.tokens.length));
@@ -103,6 +109,8 @@ export async function learn(
   }
 
   const { temperature } = groups[0];
+  // Below float32 the sampler rounds activations in its own way.
+  const corrects = (plan.precision ?? 'float32') !== 'float32';
   const sequences = examples.map(({ sequence }) => sequence);
   if (reference) {
     const logprobs = await learner.score(reference, sequences, { temperature, signal });
@@ -120,7 +128,7 @@ export async function learn(
         options,
       );
       await pass.backward(
-        batch.map((index, i) => coefficients(examples[index], pass.logprobs[i], slots.loss, tally)),
+        batch.map((index, i) => coefficients(examples[index], pass.logprobs[i], slots.loss, corrects, tally)),
         gradient,
       );
     }

@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, test } from 'vitest';
 import { gradientRules, gradients } from '../../src/engine/graph/gradient';
 import { elementCount, evaluateDim } from '../../src/engine/graph/shape';
-import { concat, constant, input, topologicalOrder } from '../../src/engine/graph/tensor';
+import { concat, constant, input, narrow, topologicalOrder } from '../../src/engine/graph/tensor';
 import { Device } from '../../src/engine/runtime/device';
 import { providers } from '../support/devices';
 import { noise, relativeError } from '../support/numbers';
@@ -13,6 +13,13 @@ const sizes = new Map([
 const frozen = (seed, ...dims) => constant(noise(elementCount(dims), seed), dims);
 const positive = (x) => x.mul(x).add(0.5);
 const product = (options) => (a, b) => a.matmul(b, options);
+// Fed, because a product with constant codes rounds its activations.
+const codes = { data: Uint8Array.from(noise(4 * 16, 1), (x) => 128 + 127 * x), dims: [4, 1, 16] };
+const packed = narrow([input('codes', codes.dims, 'uint8'), frozen(2, 4, 1)], {
+  bits: 4,
+  block: 32,
+  columns: 32,
+});
 
 // prettier-ignore
 const cases = [
@@ -31,6 +38,7 @@ const cases = [
   ['matmul, B transposed', [['T', 4], [2, 4]], product({ transposeB: true })],
   ['matmul, both transposed', [[4, 'T'], [2, 4]], product({ transposeA: true, transposeB: true })],
   ['matmul, broadcast batch', [[2, 3, 'T', 4], [2, 1, 'S', 4]], product({ transposeB: true })],
+  ['a quantised matrix', [['T', 4]], (a) => a.matmul(packed)],
   ['transpose', [['T', 2, 4]], (a) => a.transpose(1, 2, 0)],
   ['reshape', [['T', 'S', 4]], (a) => a.reshape(2, 'S', '2*T')],
   ['expand', [['T', 1]], (a) => a.expand('T', 4)],
@@ -56,7 +64,7 @@ describe.each(providers)('gradient rules on %s agree with finite differences', (
     const xs = inputsOf(shapes);
     const y = build(...xs);
     const feeds = Object.fromEntries(shapes.map((shape, i) => [`x${i}`, randomFeed(shape, i)]));
-    feeds.seed = randomFeed(y.shape, 9);
+    Object.assign(feeds, { seed: randomFeed(y.shape, 9), codes });
     const forward = cpu.program({ y });
     const objective = async () =>
       cpu.view((await forward(feeds)).y).reduce((sum, value, i) => sum + value * feeds.seed.data[i], 0);

@@ -8,6 +8,7 @@ import type { Sequence } from '../learner/learner';
 import { Layered } from '../lora/layered';
 import { layOutLora, zeroLayers } from '../lora/layout';
 import { parseArchitecture } from '../models/families';
+import { loadFrozen } from '../models/frozen';
 import { generateWeights } from '../models/generated';
 import { Device } from '../runtime/device';
 import { free } from '../runtime/value';
@@ -30,6 +31,21 @@ export async function withDevice<T>(kind: Provider, use: (device: Device) => Pro
     return await use(device);
   } finally {
     await device.close();
+  }
+}
+
+/** WebGPU offers float16 as a feature, and a shader that needs it fails to build on a device without. */
+export async function hasFloat16(device: Device): Promise<boolean> {
+  if (device.kind === 'cpu') return false;
+  const size = 64;
+  const ones = (): Float32Array => new Float32Array(size * size).fill(1);
+  try {
+    const matrix = await loadFrozen(device, { dims: [size, size], read: ones }, 'float16');
+    const product = device.program({ y: input('x', [size, size]).matmul(matrix.input('w')) });
+    using y = (await product({ x: { data: ones(), dims: [size, size] }, ...matrix.feeds('w') })).y;
+    return (await device.download(y)).every((sum) => sum === size);
+  } catch {
+    return false;
   }
 }
 

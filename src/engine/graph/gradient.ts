@@ -1,5 +1,5 @@
 import { sameShape, type Shape } from './shape';
-import { fixed, scalar, topologicalOrder, type Kind, type Tensor } from './tensor';
+import { fixed, narrow, scalar, topologicalOrder, type Kind, type Tensor } from './tensor';
 
 /** Gives the gradient of the node's input number `index` from `g`, the gradient of its output. */
 type Rule<K extends Kind> = (g: Tensor, node: Tensor<K>, index: number) => Tensor | undefined;
@@ -25,6 +25,8 @@ export const gradientRules: { [K in Kind]: Rule<K> | null } = {
   atMost: null,
   max: null,
   gather: null,
+  narrow: null,
+  narrowRows: null,
   add: (g) => g,
   sub: (g, _, index) => (index === 0 ? g : g.mul(-1)),
   mul: (g, { inputs }, index) => g.mul(inputs[1 - index]),
@@ -57,6 +59,8 @@ export const gradientRules: { [K in Kind]: Rule<K> | null } = {
       ? g.matmul(a, { transposeA: true, transposeB: transposeA })
       : a.matmul(g, { transposeA: !transposeA });
   },
+  narrowProduct: (g, { inputs: [, ...parts], attributes: { packing, transposeB } }, index) =>
+    index === 0 ? g.matmul(narrow(parts, packing), { transposeB: !transposeB }) : undefined,
   transpose: (g, { attributes: { order } }) => g.transpose(...order.map((_, axis) => order.indexOf(axis))),
   reshape: (g, { inputs: [x] }) => g.reshape(...x.shape),
   expand: (g) => g,

@@ -27,7 +27,22 @@ export interface OnnxGraph {
 
 const MICROSOFT = 'com.microsoft';
 const INLINE_BYTES = 1024;
-const DATA_TYPES = { float32: DataType.FLOAT, int32: DataType.INT32, int64: DataType.INT64 };
+export const DATA_TYPES = {
+  float32: DataType.FLOAT,
+  float16: DataType.FLOAT16,
+  int32: DataType.INT32,
+  int64: DataType.INT64,
+  uint8: DataType.UINT8,
+};
+
+/** Float16 numbers are held as their bits. */
+export type Elements = Float32Array | Uint16Array | Int32Array | Uint8Array;
+
+export function elementTypeOf(data: Elements): ElementType {
+  if (data instanceof Float32Array) return 'float32';
+  if (data instanceof Uint16Array) return 'float16';
+  return data instanceof Int32Array ? 'int32' : 'uint8';
+}
 
 function attribute(name: string, value: Attributes[string]): MessageInitShape<typeof AttributeProtoSchema> {
   if (typeof value === 'number') return { name, type: AttributeType.INT, i: BigInt(value) };
@@ -83,10 +98,10 @@ export class OnnxWriter {
     return name;
   }
 
-  floats(values: Float32Array, dims: readonly number[]): string {
+  constant(values: Float32Array | Int32Array | Uint8Array, dims: readonly number[]): string {
     const name = `%c${this.initializer.length}`;
     const data = new Uint8Array(values.buffer as ArrayBuffer, values.byteOffset, values.byteLength);
-    const tensor = { name, dataType: DataType.FLOAT, dims: dims.map(BigInt) };
+    const tensor = { name, dataType: DATA_TYPES[elementTypeOf(values)], dims: dims.map(BigInt) };
     if (data.length <= INLINE_BYTES) {
       this.initializer.push({ ...tensor, rawData: data });
     } else {
@@ -114,7 +129,7 @@ export class OnnxWriter {
   }
 
   /** `outputs` maps each output's name to the value that it returns. */
-  finish(outputs: Record<string, string>): OnnxGraph {
+  finish(outputs: Record<string, string>, type: ElementType = 'float32'): OnnxGraph {
     const computed = new Set(this.nodes.map((node) => node.name));
     const renamed = new Map<string, string>();
     for (const [name, value] of Object.entries(outputs)) {
@@ -138,7 +153,7 @@ export class OnnxWriter {
         })),
         initializer: this.initializer,
         input: this.inputInfo,
-        output: Object.keys(outputs).map((name) => valueInfo(outputName(name), 'float32')),
+        output: Object.keys(outputs).map((name) => valueInfo(outputName(name), type)),
       },
     });
     return { ...this.graph, model: toBinary(ModelProtoSchema, model) };

@@ -1,34 +1,15 @@
-import { OnnxWriter, type OnnxGraph } from './onnx-writer';
-import { sumOfDims, type Shape } from './shape';
+import { reshape, swapLastAxes, type Lowering, type Provider } from './lowering';
+import { narrowProduct, narrowRows } from './narrow';
+import { DATA_TYPES, OnnxWriter, type OnnxGraph } from './onnx-writer';
+import { sumOfDims } from './shape';
 import { fixed, topologicalOrder, type Kind, type Tensor } from './tensor';
 
-export type Provider = 'cpu' | 'webgpu';
-
-type Lowering<K extends Kind> = (
-  w: OnnxWriter,
-  args: string[],
-  node: Tensor<K>,
-  provider: Provider,
-) => string;
-
-const ONNX_FLOAT = 1;
+export type { Provider } from './lowering';
 
 const direct =
   (opType: string) =>
   (w: OnnxWriter, args: string[]): string =>
     w.node(opType, args);
-
-/** Reshape reads 0 as "the same as the input" and infers one -1; any other run-time size has to be fed. */
-function reshape(w: OnnxWriter, value: string, from: Shape, to: Shape): string {
-  const pattern = to.map((dim, axis) => (typeof dim === 'number' ? dim : dim === from[axis] ? 0 : -1));
-  const inferable = pattern.filter((dim) => dim === -1).length <= 1;
-  return w.node('Reshape', [value, w.integers(inferable ? pattern : to)]);
-}
-
-function swapLastAxes(w: OnnxWriter, value: string, rank: number): string {
-  const leading = Array.from({ length: rank - 2 }, (_, axis) => axis);
-  return w.node('Transpose', [value], { perm: [...leading, rank - 1, rank - 2] });
-}
 
 const matmul: Lowering<'matmul'> = (w, [a, b], node, provider) => {
   const { transposeA, transposeB } = node.attributes;
@@ -51,13 +32,13 @@ const matmul: Lowering<'matmul'> = (w, [a, b], node, provider) => {
 /** Every operator named here runs on both providers, so no graph falls back to the CPU. */
 const lowerings: { [K in Kind]: Lowering<K> } = {
   input: (w, _, { attributes, shape }) => w.input(attributes.name, attributes.type, shape),
-  constant: (w, _, { attributes, shape }) => w.floats(attributes.data, shape.map(fixed)),
+  constant: (w, _, { attributes, shape }) => w.constant(attributes.data, shape.map(fixed)),
   add: direct('Add'),
   sub: direct('Sub'),
   mul: direct('Mul'),
   div: direct('Div'),
   maximum: (w, [a, b]) => w.node('Where', [w.node('Less', [a, b]), b, a]),
-  atMost: (w, args) => w.node('Cast', [w.node('LessOrEqual', args)], { to: ONNX_FLOAT }),
+  atMost: (w, args) => w.node('Cast', [w.node('LessOrEqual', args)], { to: DATA_TYPES.float32 }),
   exp: direct('Exp'),
   log: direct('Log'),
   sqrt: direct('Sqrt'),
@@ -77,6 +58,11 @@ const lowerings: { [K in Kind]: Lowering<K> } = {
     return reshape(w, rotated, flat, shape);
   },
   matmul,
+  narrow: () => {
+    throw new Error('A narrow matrix can only be multiplied by, or have its rows gathered.');
+  },
+  narrowProduct,
+  narrowRows,
   transpose: (w, args, { attributes }) => w.node('Transpose', args, { perm: attributes.order }),
   reshape: (w, [x], { inputs, shape }) => reshape(w, x, inputs[0].shape, shape),
   expand: (w, [x], { shape }) => w.node('Expand', [x, w.integers(shape)]),
@@ -90,7 +76,7 @@ const lowerings: { [K in Kind]: Lowering<K> } = {
   pad: (w, [x], { shape, attributes: { axis, before, after, value } }) => {
     const none = shape.map(() => 0);
     const pads = [...none.with(axis, before), ...none.with(axis, after)];
-    return w.node('Pad', [x, w.integers(pads), w.floats(Float32Array.of(value), [])]);
+    return w.node('Pad', [x, w.integers(pads), w.constant(Float32Array.of(value), [])]);
   },
   concat: (w, args, { attributes }) => w.node('Concat', args, attributes),
   gather: (w, args, { attributes }) => w.node('Gather', args, attributes),
@@ -119,5 +105,10 @@ export function toOnnx(
       : lower(w, node.inputs.map(valueOf), node, provider);
     values.set(node, value);
   }
-  return w.finish(Object.fromEntries(Object.entries(outputs).map(([name, node]) => [name, valueOf(node)])));
+  // Only an input that is passed through, to upload it, can have another type.
+  const [first] = Object.values(outputs) as (Tensor | undefined)[];
+  return w.finish(
+    Object.fromEntries(Object.entries(outputs).map(([name, node]) => [name, valueOf(node)])),
+    first?.is('input') ? first.attributes.type : 'float32',
+  );
 }

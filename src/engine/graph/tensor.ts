@@ -1,11 +1,18 @@
 import { broadcastShapes, sameShape, sumOfDims, type Dim, type Shape } from './shape';
 
-export type ElementType = 'float32' | 'int32';
+export type ElementType = 'float32' | 'float16' | 'int32' | 'uint8';
+
+/** A matrix held as codes [rows, blocks, bytes] and scales [rows, blocks]. */
+export interface Packing {
+  bits: number;
+  block: number;
+  columns: number;
+}
 
 /** The operators of the IR with their attributes. The gradient and ONNX tables are typed over it. */
 export interface Operators {
   input: { name: string; type: ElementType };
-  constant: { data: Float32Array };
+  constant: { data: Float32Array | Uint8Array };
   add: object;
   sub: object;
   mul: object;
@@ -24,6 +31,10 @@ export interface Operators {
   layerNorm: { epsilon: number };
   rotate: object;
   matmul: { transposeA: boolean; transposeB: boolean };
+  /** Stands for a matrix in another type. Products and gathers read its inputs, so it is never computed whole. */
+  narrow: { packing?: Packing };
+  narrowProduct: { packing?: Packing; transposeB: boolean };
+  narrowRows: { packing?: Packing };
   transpose: { order: readonly number[] };
   reshape: object;
   expand: object;
@@ -103,8 +114,14 @@ export class Tensor<K extends Kind = Kind> {
     if (this.dim(transposeA ? -2 : -1) !== other.dim(transposeB ? -1 : -2)) {
       throw new Error(`Cannot multiply [${this.shape.join()}] by [${other.shape.join()}].`);
     }
+    if (other.is('transpose') && other.inputs[0].is('narrow')) {
+      return this.matmul(other.inputs[0], { transposeA, transposeB: !transposeB });
+    }
     const batch = broadcastShapes(this.shape.slice(0, -2), other.shape.slice(0, -2));
     const shape = [...batch, this.dim(transposeA ? -1 : -2), other.dim(transposeB ? -2 : -1)];
+    if (other.is('narrow') && !transposeA) {
+      return new Tensor('narrowProduct', [this, ...other.inputs], shape, { ...other.attributes, transposeB });
+    }
     return new Tensor('matmul', [this, other], shape, { transposeA, transposeB });
   }
 
@@ -139,6 +156,9 @@ export class Tensor<K extends Kind = Kind> {
   /** Picks entries along an axis by a list of int32 indices. */
   gather(axis: number, indices: Tensor): Tensor {
     const shape = this.shape.with(axis, indices.dim(0));
+    if (this.is('narrow') && axis === 0) {
+      return new Tensor('narrowRows', [indices, ...this.inputs], shape, this.attributes);
+    }
     return new Tensor('gather', [this, indices], shape, { axis: this.axis(axis) });
   }
 
@@ -167,8 +187,14 @@ export function input(name: string, shape: Shape, type: ElementType = 'float32')
   return new Tensor('input', [], shape, { name, type });
 }
 
-export function constant(data: Float32Array, shape: readonly number[]): Tensor {
+export function constant(data: Float32Array | Uint8Array, shape: readonly number[]): Tensor {
   return new Tensor('constant', [], shape, { data });
+}
+
+/** A frozen matrix, from its float16 numbers or from its codes and scales. */
+export function narrow(parts: readonly Tensor[], packing?: Packing): Tensor {
+  const shape = packing ? [parts[0].dim(0), packing.columns] : parts[0].shape;
+  return new Tensor('narrow', parts, shape, { packing });
 }
 
 export function scalar(value: number): Tensor {

@@ -1,6 +1,7 @@
 import { gradients } from '../graph/gradient';
-import { input } from '../graph/tensor';
+import { input, type Tensor } from '../graph/tensor';
 import { createBlocks } from '../models/blocks';
+import { feedsOf, inputsOf } from '../models/frozen';
 import type { Model } from '../models/model';
 import type { Program } from '../runtime/device';
 import { free, type HostArray, type Scope, type Value } from '../runtime/value';
@@ -17,6 +18,11 @@ export interface HeadPass {
   backward(coefficients: Float32Array): Promise<Value>;
 }
 
+interface Fold {
+  plain: Program<'peak' | 'total'>;
+  withMean: Program<'peak' | 'total' | 'mean'>;
+}
+
 const column = (data: Float32Array): HostArray => ({ data, dims: [data.length, 1] });
 
 /**
@@ -26,8 +32,8 @@ const column = (data: Float32Array): HostArray => ({ data, dims: [data.length, 1
  */
 export class Head {
   private readonly begin: Program<'h' | 'row' | 'peak' | 'total' | 'mean'>;
-  private readonly fold: Program<'peak' | 'total'>;
-  private readonly foldWithMean: Program<'peak' | 'total' | 'mean'>;
+  /** For each piece. Pieces of one size share their programs. */
+  private readonly folds: Fold[];
   private readonly finish: Program<'logprobs'>;
   private readonly reverse: Program<'dx'>;
 
@@ -41,7 +47,7 @@ export class Head {
 
     // Selecting by a product with ones and zeros has a gradient that adds up in a fixed order, as a scatter does not.
     const x = input('x', ['T', architecture.hidden]);
-    const blocks = createBlocks(architecture, { tokens: 'N', weight: input });
+    const blocks = createBlocks(architecture, { tokens: 'N', weight: inputsOf(model.outer) });
     const scaled = architecture
       .exit(blocks, input('select', ['N', 'T']).matmul(x))
       .mul(input('coolness', [1]));
@@ -55,14 +61,20 @@ export class Head {
       mean: targetRow.mul(0),
     });
 
-    const piece = input('piece', ['V', architecture.hidden]);
-    const logits = h.matmul(piece, { transposeB: true });
-    const nextPeak = logits.max(1).maximum(peak);
-    const weights = logits.sub(nextPeak).apply('exp');
-    const decay = peak.sub(nextPeak).apply('exp');
-    const folded = { peak: nextPeak, total: total.mul(decay).add(weights.sum(1)) };
-    this.fold = device.program(folded);
-    this.foldWithMean = device.program({ ...folded, mean: mean.mul(decay).add(weights.matmul(piece)) });
+    const fold = (piece: Tensor): Fold => {
+      const logits = h.matmul(piece, { transposeB: true });
+      const nextPeak = logits.max(1).maximum(peak);
+      const weights = logits.sub(nextPeak).apply('exp');
+      const decay = peak.sub(nextPeak).apply('exp');
+      const folded = { peak: nextPeak, total: total.mul(decay).add(weights.sum(1)) };
+      return {
+        plain: device.program(folded),
+        withMean: device.program({ ...folded, mean: mean.mul(decay).add(weights.matmul(piece)) }),
+      };
+    };
+    const pieces = model.head.pieces.map((piece) => piece.input('piece'));
+    const whole = fold(pieces[0]);
+    this.folds = pieces.map((piece) => (piece.dim(0) === pieces[0].dim(0) ? whole : fold(piece)));
 
     const logprobs = h.mul(row).sum(1).sub(peak).sub(total.apply('log'));
     this.finish = device.program({ logprobs }, { forHost: ['logprobs'] });
@@ -82,15 +94,16 @@ export class Head {
     const select = new Float32Array(targets.length * nodes);
     targets.forEach(({ node }, i) => (select[i * nodes + node] = 1));
     const feeds = {
-      ...outer,
+      ...feedsOf(outer),
       x,
       select: scope.own(await device.upload({ data: select, dims: [targets.length, nodes] })),
       coolness: { data: Float32Array.of(1 / temperature), dims: [1] },
     };
     const lookup = head.lookupFeeds(targets.map(({ token }) => token));
     const state = scope.ownAll(await this.begin({ ...feeds, ...lookup }));
-    for (const piece of head.pieces) {
-      const next = scope.ownAll(await (differentiable ? this.foldWithMean : this.fold)({ ...state, piece }));
+    for (const [i, { plain, withMean }] of this.folds.entries()) {
+      const piece = head.pieces[i].feeds('piece');
+      const next = scope.ownAll(await (differentiable ? withMean : plain)({ ...state, ...piece }));
       free((Object.keys(next) as (keyof typeof next)[]).map((name) => state[name]));
       Object.assign(state, next);
     }

@@ -2,8 +2,8 @@ import { gradients } from '../graph/gradient';
 import { concat, fixed, input, topologicalOrder, type Tensor } from '../graph/tensor';
 import { cutMatrix, loraPairs, type LoraLayout } from '../lora/layout';
 import type { Layered } from '../lora/layered';
-import type { Architecture } from '../models/architecture';
 import { attentionKinds, createBlocks, positionFeed, rotaryFeeds } from '../models/blocks';
+import { feedsOf, inputsOf } from '../models/frozen';
 import type { Model } from '../models/model';
 import type { Program } from '../runtime/device';
 import type { Feeds, Scope, Value } from '../runtime/value';
@@ -20,7 +20,7 @@ interface LayerGraph {
 }
 
 /** One layer over the T nodes of a prefix tree, with every weight as an input. */
-function layerGraph(architecture: Architecture, layout: LoraLayout): LayerGraph {
+function layerGraph({ architecture, layers }: Model, layout: LoraLayout): LayerGraph {
   const { hidden, heads, kvHeads, headSize, scoreScale } = architecture;
   const adapter = input('adapter', [layout.layerSize]);
   const lora = loraPairs(layout, (matrix) => cutMatrix(adapter, matrix));
@@ -44,7 +44,7 @@ function layerGraph(architecture: Architecture, layout: LoraLayout): LayerGraph 
   };
   const x = input('x', ['T', hidden]);
   const y = architecture.layer(
-    createBlocks(architecture, { tokens: 'T', weight: input, lora, attend, onLinear }),
+    createBlocks(architecture, { tokens: 'T', weight: inputsOf(layers[0]), lora, attend, onLinear }),
     x,
   );
   return {
@@ -69,9 +69,9 @@ export class TreeLayers {
     readonly model: Model,
     readonly layout: LoraLayout,
   ) {
-    const { architecture, device, embedding } = model;
-    const { y, keys, values } = (this.graph = layerGraph(architecture, layout));
-    const blocks = createBlocks(architecture, { tokens: 'T', weight: input });
+    const { architecture, device, embedding, outer } = model;
+    const { y, keys, values } = (this.graph = layerGraph(model, layout));
+    const blocks = createBlocks(architecture, { tokens: 'T', weight: inputsOf(outer) });
     this.embed = device.program({ x: architecture.enter(blocks, embedding.lookup('T')) });
     this.forward = device.program({ y });
     this.prefill = device.program({ y, keys, values });
@@ -97,11 +97,11 @@ export class TreeLayers {
     }
     const positions = positionFeed(tree.positions);
     const { x } = scope.ownAll(
-      await this.embed({ ...outer, ...embedding.lookupFeeds(tree.tokens), positions }),
+      await this.embed({ ...feedsOf(outer), ...embedding.lookupFeeds(tree.tokens), positions }),
     );
     const feeds = (layer: number): Feeds => ({
       ...byKind[kinds.indexOf(architecture.attention[layer])],
-      ...layers[layer],
+      ...feedsOf(layers[layer]),
       adapter: adapter.at(layer),
     });
     return { x, feeds };

@@ -1,8 +1,9 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Precision } from '../../shared/precision';
 import type { Device } from '../runtime/device';
-import { discard, type Value } from '../runtime/value';
-import { transposed } from '../weights/numbers';
 import { requireTensor, type StoredTensor, type StoredTensors } from '../weights/safetensors';
 import type { Architecture } from './architecture';
+import { loadFrozen, type Frozen, type FrozenTensors } from './frozen';
 import {
   checkpointShapes,
   HEAD_NAME,
@@ -13,12 +14,12 @@ import {
 } from './inventory';
 import { defaultPieceRows, VocabularyMatrix } from './vocabulary';
 
-/** A model's frozen weights in float32 on a device. They live until the device is closed. */
+/** A model's frozen weights on a device. They live until the device is closed. */
 export interface Model {
   architecture: Architecture;
   device: Device;
-  layers: Record<string, Value>[];
-  outer: Record<string, Value>;
+  layers: FrozenTensors[];
+  outer: FrozenTensors;
   embedding: VocabularyMatrix;
   head: VocabularyMatrix;
 }
@@ -31,44 +32,54 @@ export function selectWeights(architecture: Architecture, file: StoredTensors, w
   return new Map(selected);
 }
 
+export interface ModelPlan {
+  /** Of the linear layers; by default float32. Norms and biases are always float32. */
+  precision?: Precision;
+  /** Rows in a piece of the embedding and head; by default as many as a buffer holds. */
+  pieceRows?: number;
+}
+
+/** Every logit rests on one row of the head, with no later layer to even out its error, so it keeps 8 bits. */
+export function vocabularyPrecision(precision: Precision): Precision {
+  return precision === 'int4' ? 'int8' : precision;
+}
+
 /** `weights` comes from `selectWeights`. */
 export async function loadModel(
   architecture: Architecture,
   weights: StoredTensors,
   device: Device,
-  pieceRows = defaultPieceRows(architecture.hidden),
+  { precision = 'float32', pieceRows = defaultPieceRows(architecture.hidden) }: ModelPlan,
+  signal?: AbortSignal,
 ): Promise<Model> {
   const { names, vocabulary, hidden } = architecture;
+  const inventory = takeInventory(architecture);
   const stored = (name: string): StoredTensor => weights.get(name) as StoredTensor;
 
-  async function place(data: Float32Array, dims: number[]): Promise<Value> {
-    const value = await device.upload({ data, dims });
-    if (device.kind !== 'cpu') discard(data);
-    return value;
-  }
-
-  async function group(specs: WeightSpec[], path: (name: string) => string): Promise<Record<string, Value>> {
-    const values: Record<string, Value> = {};
-    for (const spec of specs) {
-      const read = stored(path(spec.name)).read();
-      const data = spec.transposed ? transposed(read, spec.dims[1], spec.dims[0]) : read;
-      if (data !== read) discard(read);
-      values[spec.name] = await place(data, spec.dims);
+  async function group(specs: WeightSpec[], path: (name: string) => string): Promise<FrozenTensors> {
+    const tensors: FrozenTensors = {};
+    for (const { name } of specs) {
+      const linear = inventory.linears.find((spec) => `${spec.name}.weight` === name);
+      const use = linear && (linear.inputsFirst ? 'inputsFirst' : 'outputsFirst');
+      tensors[name] = await loadFrozen(device, stored(path(name)), linear ? precision : 'float32', use);
+      // Loading a large model takes minutes, and a request to stop has to get through.
+      await setImmediate();
+      signal?.throwIfAborted();
     }
-    return values;
+    return tensors;
   }
 
   async function matrix(name: string): Promise<VocabularyMatrix> {
-    const pieces: Value[] = [];
-    for (let first = 0; first < vocabulary; first += pieceRows) {
-      const rows = Math.min(pieceRows, vocabulary - first);
-      pieces.push(await place(stored(name).read(first, rows), [rows, hidden]));
+    const pieces: Frozen[] = [];
+    for (let top = 0; top < vocabulary; top += pieceRows) {
+      const rows = Math.min(pieceRows, vocabulary - top);
+      const read = (first = 0, count = rows): Float32Array => stored(name).read(top + first, count);
+      pieces.push(await loadFrozen(device, { dims: [rows, hidden], read }, vocabularyPrecision(precision)));
     }
-    return new VocabularyMatrix(pieces);
+    return new VocabularyMatrix(pieces, pieceRows, vocabulary);
   }
 
-  const inventory = takeInventory(architecture);
-  const layers: Record<string, Value>[] = [];
+  const layers: FrozenTensors[] = [];
   for (let i = 0; i < architecture.layers; i++) {
     layers.push(await group(inventory.layer, (name) => layerPath(architecture, i, name)));
   }

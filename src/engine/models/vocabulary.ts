@@ -1,6 +1,7 @@
 import type { Dim } from '../graph/shape';
 import { input, type Tensor } from '../graph/tensor';
-import type { Feeds, Value } from '../runtime/value';
+import type { Feeds } from '../runtime/value';
+import type { Frozen } from './frozen';
 
 /** The size of a storage buffer that every WebGPU device can bind. */
 export const MAX_BUFFER_BYTES = 128 * 2 ** 20;
@@ -13,13 +14,18 @@ export function defaultPieceRows(hidden: number): number {
 
 /** An embedding or head matrix, [vocabulary, hidden], cut by rows into pieces. */
 export class VocabularyMatrix {
-  constructor(readonly pieces: readonly Value[]) {}
+  constructor(
+    readonly pieces: readonly Frozen[],
+    private readonly pieceRows: number,
+    private readonly size: number,
+  ) {}
 
   /** The graph that picks one row for each token id. `lookupFeeds` gives its inputs. */
   lookup(tokens: Dim): Tensor {
     return this.pieces
       .map((piece, i) =>
-        input(`piece${i}`, piece.dims)
+        piece
+          .input(`piece${i}`)
           .gather(0, input(`row${i}`, [tokens], 'int32'))
           .mul(input(`inside${i}`, [tokens, 1])),
       )
@@ -27,14 +33,13 @@ export class VocabularyMatrix {
   }
 
   lookupFeeds(ids: readonly number[]): Feeds {
-    const rows = this.pieces[0].dims[0];
-    const size = this.pieces.reduce((sum, piece) => sum + piece.dims[0], 0);
+    const { pieceRows: rows, size } = this;
     if (ids.some((id) => !(id >= 0 && id < size)))
       throw new Error(`A token id is outside the model's ${size} tokens.`);
     const feeds: Feeds = {};
     this.pieces.forEach((piece, i) => {
       const inside = Float32Array.from(ids, (id) => Number(Math.floor(id / rows) === i));
-      feeds[`piece${i}`] = piece;
+      Object.assign(feeds, piece.feeds(`piece${i}`));
       feeds[`row${i}`] = {
         data: Int32Array.from(ids, (id, n) => inside[n] * (id % rows)),
         dims: [ids.length],

@@ -1,7 +1,7 @@
 import { toOnnx, type Provider } from '../graph/onnx';
-import { outputName, type OnnxGraph } from '../graph/onnx-writer';
+import { elementTypeOf, outputName, type Elements, type OnnxGraph } from '../graph/onnx-writer';
 import { evaluateDim } from '../graph/shape';
-import { input, type Tensor } from '../graph/tensor';
+import { input, type ElementType, type Tensor } from '../graph/tensor';
 import { threadCount } from '../limits';
 import { ort, type OrtSession, type OrtSessionOptions, type OrtTensor } from './ort';
 import { discard, free, Value, type Feeds, type HostArray } from './value';
@@ -14,6 +14,8 @@ export interface ProgramOptions {
   given?: Record<string, Tensor>;
   /** Outputs that the host will read, which then need no separate download. */
   forHost?: readonly string[];
+  /** Lets nodes run on the CPU. WebGPU has no operator that copies bytes, so their upload needs it. */
+  fallback?: boolean;
 }
 
 /** One execution provider, with every session and tensor made on it. */
@@ -45,9 +47,9 @@ export class Device {
   }
 
   /** On the CPU the value is a view of `host`, which must then stay unchanged. */
-  async upload(host: HostArray): Promise<Value> {
+  async upload(host: HostArray<Elements>): Promise<Value> {
     if (this.kind === 'cpu') return this.adopt(toTensor(host), false);
-    return (await this.copy(host.dims.length, [])({ x: host })).x;
+    return (await this.copy(host.dims.length, [], elementTypeOf(host.data))({ x: host })).x;
   }
 
   async download(value: Value): Promise<Float32Array> {
@@ -68,10 +70,12 @@ export class Device {
     for (const session of this.sessions.splice(0)) await session.release();
   }
 
-  private copy(rank: number, forHost: string[]): Program<'x'> {
-    const key = `${rank} ${forHost.join()}`;
+  private copy(rank: number, forHost: string[], type: ElementType = 'float32'): Program<'x'> {
+    const key = `${type} ${rank} ${forHost.join()}`;
     const shape = Array.from({ length: rank }, (_, axis) => `d${axis}`);
-    const program = this.copies.get(key) ?? this.program({ x: input('x', shape) }, { forHost });
+    const program =
+      this.copies.get(key) ??
+      this.program({ x: input('x', shape, type) }, { forHost, fallback: type === 'uint8' });
     this.copies.set(key, program);
     return program;
   }
@@ -88,11 +92,11 @@ export class Device {
 
   private async compile(
     outputs: Record<string, Tensor>,
-    { given, forHost = [] }: ProgramOptions,
+    options: ProgramOptions,
   ): Promise<{ graph: OnnxGraph; session: OrtSession }> {
-    const graph = toOnnx(outputs, this.kind, given);
+    const graph = toOnnx(outputs, this.kind, options.given);
     const session = await ort().InferenceSession.create(graph.model, {
-      ...(this.kind === 'cpu' ? cpuOptions(this.threads) : webGpuOptions(Object.keys(outputs), forHost)),
+      ...(this.kind === 'cpu' ? cpuOptions(this.threads) : webGpuOptions(Object.keys(outputs), options)),
       externalData: graph.externalData,
       enableMemPattern: false,
       logSeverityLevel: 4,
@@ -115,27 +119,29 @@ function cpuOptions(threads: number): OrtSessionOptions {
         set_denormal_as_zero: '1',
         // Outside the arena, a constant's first copy is returned to the system once it has been packed.
         use_device_allocator_for_initializers: '1',
+        // Constants are read where they lie, so they must stay there unchanged for as long as their program is used.
+        use_external_initializer_file_buffers_directly: '1',
       },
     },
   };
 }
 
-function webGpuOptions(outputs: string[], forHost: readonly string[]): OrtSessionOptions {
+function webGpuOptions(outputs: string[], { forHost = [], fallback }: ProgramOptions): OrtSessionOptions {
   const locations = outputs.map(
     (name) => [outputName(name), forHost.includes(name) ? 'cpu' : 'gpu-buffer'] as const,
   );
   return {
-    executionProviders: ['webgpu'],
+    executionProviders: [{ name: 'webgpu', enableMatmulFp32Accumulation: true }],
     intraOpNumThreads: 1,
     // The optimiser would fuse products into Gemm, which is the slowest form here.
     graphOptimizationLevel: 'disabled',
     preferredOutputLocation: Object.fromEntries(locations),
-    extra: { session: { disable_cpu_ep_fallback: '1' } },
+    extra: { session: { disable_cpu_ep_fallback: fallback ? '0' : '1' } },
   };
 }
 
-function toTensor({ data, dims }: HostArray<Float32Array | Int32Array>): OrtTensor {
-  return new (ort().Tensor)(data instanceof Int32Array ? 'int32' : 'float32', data, dims);
+function toTensor({ data, dims }: HostArray<Elements>): OrtTensor {
+  return new (ort().Tensor)(elementTypeOf(data), data, dims);
 }
 
 /** Picks the graph's inputs from `feeds`, and works out the integer lists that depend on their sizes. */

@@ -1,8 +1,9 @@
 import { MessageChannel } from 'node:worker_threads';
+import type { Elements } from '../graph/onnx-writer';
 import type { OrtTensor } from './ort';
 
 /** Numbers in the host's memory. A program reads them in place on the CPU, and uploads them on a GPU. */
-export interface HostArray<Data extends Float32Array | Int32Array = Float32Array> {
+export interface HostArray<Data extends Elements = Float32Array> {
   data: Data;
   dims: readonly number[];
 }
@@ -32,7 +33,7 @@ export class Value implements Disposable {
   }
 }
 
-export type Feeds = Record<string, Value | HostArray<Float32Array | Int32Array>>;
+export type Feeds = Record<string, Value | HostArray<Elements>>;
 
 export function free(values: Iterable<Disposable>): void {
   for (const value of values) value[Symbol.dispose]();

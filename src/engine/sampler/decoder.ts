@@ -1,11 +1,12 @@
-import { concat, constant, input, type Tensor } from '../graph/tensor';
+import { concat, input, type Tensor } from '../graph/tensor';
 import { cutMatrix, loraPairs, type LoraLayout } from '../lora/layout';
 import type { Layered } from '../lora/layered';
 import type { Architecture } from '../models/architecture';
 import { attentionKinds, createBlocks } from '../models/blocks';
+import type { Frozen } from '../models/frozen';
 import type { Model } from '../models/model';
 import type { Program } from '../runtime/device';
-import type { Feeds, Scope, Value } from '../runtime/value';
+import type { Feeds, Scope } from '../runtime/value';
 import { chooseTokens } from './choose';
 
 /**
@@ -55,8 +56,9 @@ export class Decoder {
   private readonly weights: Feeds = {};
 
   constructor(
-    private readonly model: Model,
+    model: Model,
     layout: LoraLayout,
+    private readonly ownCopy: boolean,
   ) {
     const { architecture, device, embedding, head, outer } = model;
     const outerWeight = (name: string): Tensor => this.frozen(name, outer[name]);
@@ -106,14 +108,9 @@ export class Decoder {
     return feeds;
   }
 
-  /**
-   * On the CPU a weight is a constant, which the runtime packs once for its kernels: a second copy, but with few
-   * rows packing at each token would cost more than the product. A GPU reads the learner's buffers.
-   */
-  private frozen(name: string, value: Value): Tensor {
-    const { device } = this.model;
-    if (device.kind === 'cpu') return constant(device.view(value), value.dims);
-    this.weights[name] = value;
-    return input(name, value.dims);
+  private frozen(name: string, weight: Frozen): Tensor {
+    if (this.ownCopy) return weight.constant();
+    Object.assign(this.weights, weight.feeds(name));
+    return weight.input(name);
   }
 }

@@ -1,5 +1,6 @@
 import { uniform } from '../../shared/random';
 import type { StopReason } from '../../shared/run';
+import type { Provider } from '../graph/onnx';
 import { buildPrefixTree, HIDDEN, planBatches, type PrefixTree } from '../learner/prefix-tree';
 import type { TreeLayers } from '../learner/tree-layers';
 import type { Layered } from '../lora/layered';
@@ -44,6 +45,15 @@ export interface SamplerPlan {
   promptTokens: number;
   /** Bound on the answers' keys and values, should every row reach the token limit. */
   cacheBytes: number;
+  /**
+   * On the CPU the sampler's weights are constants, which the runtime packs once into a second copy for its kernels.
+   * With `false` it reads the learner's, as on a GPU, and packs or widens them at every token: slower, in half the memory.
+   */
+  samplerCopy?: boolean;
+}
+
+export function hasOwnCopy(provider: Provider, { samplerCopy = true }: SamplerPlan): boolean {
+  return provider === 'cpu' && samplerCopy;
 }
 
 interface Row {
@@ -93,7 +103,7 @@ export class Sampler {
     private readonly layers: TreeLayers,
     private readonly plan: SamplerPlan,
   ) {
-    this.decoder = new Decoder(layers.model, layers.layout);
+    this.decoder = new Decoder(layers.model, layers.layout, hasOwnCopy(layers.model.device.kind, plan));
     this.newCache = answerCaches(layers.model);
   }
 
