@@ -14,8 +14,8 @@ from peft_logprobs import score
 def save(case: dict) -> None:
     model = get_peft_model(load_model(case["model"]), LoraConfig(task_type="CAUSAL_LM", **case["config"]))
     for name, parameter in model.named_parameters():
-        if "lora_B" in name:
-            parameter.normal_(std=0.1)
+        if "lora_" in name:
+            parameter.add_(torch.randn_like(parameter), alpha=0.1)
     model.to(getattr(torch, case.get("dtype", "float32"))).save_pretrained(case["folder"])
 
 

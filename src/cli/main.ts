@@ -13,6 +13,7 @@ import { addSample } from './commands/sample';
 import { addScore } from './commands/score';
 import { addResume, addTrain } from './commands/train';
 import { addUi, serveUi } from './commands/ui';
+import { addUpload } from './commands/upload';
 import { openDesktop } from './desktop';
 import { tell } from './output';
 
@@ -36,6 +37,7 @@ async function run(args: string[]): Promise<void> {
     addResume,
     addSample,
     addExport,
+    addUpload,
     addData,
     addScore,
     addReward,

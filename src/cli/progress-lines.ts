@@ -39,7 +39,7 @@ export function heldoutLine({ step, reward, loss, rows }: HeldoutMetrics): strin
   return `held-out reward ${when}: ${reward?.toFixed(3) ?? 'none'} (${rows} rows)`;
 }
 
-export function downloadLine({ file, bytes, total }: DownloadProgress): string {
+export function downloadLine({ file, bytes, total, isUpload }: DownloadProgress): string {
   if (!total) return `Downloading ${file}: ${size(bytes)}`;
-  return `Downloading ${file}: ${Math.floor((100 * bytes) / total)}% of ${size(total)}`;
+  return `${isUpload ? 'Uploading' : 'Downloading'} ${file}: ${Math.floor((100 * bytes) / total)}% of ${size(total)}`;
 }

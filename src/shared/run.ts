@@ -163,6 +163,8 @@ export interface DownloadProgress {
   file: string;
   bytes: number;
   total: number;
+  /** The bytes are going to the hub, and the counts are of all the files together. */
+  isUpload?: boolean;
 }
 
 export type RunEvent =

@@ -13,7 +13,7 @@ import { folderWith } from './scratch-files';
 export const COMMIT = 'a'.repeat(40);
 
 /** Listens on loopback until `close` or the end of the test. */
-async function listen(server: Server) {
+export async function listen(server: Server) {
   const sockets = new Set<Socket>();
   server.on('connection', (socket) => sockets.add(socket));
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));

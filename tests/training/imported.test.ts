@@ -67,6 +67,7 @@ test('keys are understood as releases of PEFT and trainers around it spell them'
     (key) => `module._orig_mod.${key}`,
     (key) => key.replace('.self_attn', '._checkpoint_wrapped_module.self_attn'),
     (key) => key.replace('.layers', '.language_model.layers'),
+    (key) => key.replace('.model.layers', '.language_model.model.layers'),
   ]) {
     const { adapter, notes } = await open(folderWith(adapterFiles(model, {}, renamed(rename))));
     expect([adapter, notes], rename(KEY)).toEqual([adapterFiles(model)[WEIGHTS], []]);

@@ -53,6 +53,8 @@ export function plainly(message: string, folder?: string): string {
     .replace('Raise evaluateRows', 'Raise “Rows to evaluate”')
     .replace('Run `whetstone reward check` on the recipe.', 'Check the reward under Reward.')
     .replace(' (WHETSTONE_MEMORY_GB on the command line)', '')
+    .replace('add --public', 'tick “Public”')
+    .replace('add --overwrite', 'tick “Replace files”')
     .replace('set HF_TOKEN to your access token', 'add your Hugging Face token in Settings')
     .replace('that HF_TOKEN', 'that the Hugging Face token in Settings');
 }

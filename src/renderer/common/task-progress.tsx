@@ -23,7 +23,7 @@ export function TaskProgress({ task, label, failure }: TaskProgressProps): React
         <Loader size={16} />
         <div role="status" style={{ flex: 1, minWidth: 0 }}>
           <Text size="sm" className={download && 'one-line'} title={download?.file}>
-            {download ? `Downloading ${download.file}` : doing}
+            {download ? `${download.isUpload ? 'Uploading' : 'Downloading'} ${download.file}` : doing}
           </Text>
           {download && (
             <Text size="xs" c="dimmed" className="figures">
@@ -37,7 +37,11 @@ export function TaskProgress({ task, label, failure }: TaskProgressProps): React
         </Button>
       </Group>
       {download && download.total > 0 && (
-        <Progress aria-label="Download" size="sm" value={(100 * download.bytes) / download.total} />
+        <Progress
+          aria-label={download.isUpload ? 'Upload' : 'Download'}
+          size="sm"
+          value={(100 * download.bytes) / download.total}
+        />
       )}
     </Stack>
   );
