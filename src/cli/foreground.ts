@@ -38,7 +38,10 @@ export async function runInForeground<J extends Job>(
       quit.abort();
     } else if (firstPress === undefined) {
       firstPress = Date.now();
-      const last = job.kind === 'export' ? 'Finishing the export' : 'Saving a checkpoint and stopping';
+      const last =
+        job.kind === 'export'
+          ? 'Stopping, and removing what was written'
+          : 'Saving a checkpoint and stopping';
       progress.line(`${last}. Press Ctrl-C again to quit at once.`);
       worker.stop();
     } else if (signal === 'SIGINT' && Date.now() - firstPress > ECHO_MS) {

@@ -6,6 +6,7 @@ import { PLAIN_TEMPLATE } from '../engine/text/chat-template';
 import { readTokenizerFiles } from '../engine/text/files';
 import { Vocabulary } from '../engine/text/vocabulary';
 import { ifPresent, parseObject } from '../runs/files';
+import { sum } from '../shared/statistics';
 import type { TrainedModel } from '../training/trained-model';
 import type { Output } from './format';
 
@@ -70,6 +71,10 @@ export async function textFiles(trained: TrainedModel): Promise<Map<string, stri
     repetition_penalty: 1,
   };
   return files.set('generation_config.json', jsonText(generation));
+}
+
+export function sizeOfFiles(files: Map<string, string | Uint8Array>): number {
+  return sum([...files.values()].map((content) => Buffer.byteLength(content)));
 }
 
 export async function writeFiles(output: Output, files: Map<string, string | Uint8Array>): Promise<void> {

@@ -1,56 +1,62 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
+/** The adapter alone, for PEFT to load on top of the base model. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { layOutLora } from '../engine/lora/layout';
 import { adapterConfig, decodeAdapter, encodeAdapter } from '../engine/lora/peft';
-import { InputError, messageOf } from '../shared/errors';
-import type { CheckpointChoice } from '../shared/run';
 import { ADAPTER_FILE } from '../training/state';
-import { openTrainedModel } from '../training/trained-model';
+import type { Format } from './format';
+import { jsonText, reopenTokenizer, sizeOfFiles, textFiles, writeFiles } from './model-files';
+import { python, transformersUsage } from './transformers-usage';
 
 const CONFIG_FILE = 'adapter_config.json';
 
-export interface PeftExport {
-  path: string;
-  step: number;
-  files: string[];
-  tensors: number;
-}
+const configSchema = z.object({ r: z.number(), lora_alpha: z.number(), target_modules: z.array(z.string()) });
 
-/** Writes a checkpoint as a PEFT adapter into a new or empty folder, and reads it back before it reports success. */
-export async function exportPeft(
-  dir: string,
-  checkpoint: CheckpointChoice,
-  out: string,
-): Promise<PeftExport> {
-  const path = resolve(out);
-  if (existsSync(path) && (!statSync(path).isDirectory() || readdirSync(path).length > 0)) {
-    throw new InputError(
-      `${path} already holds something, and an export replaces nothing. Name a new or empty folder.`,
-    );
-  }
-  const { recipe, step, model, layout, layers } = await openTrainedModel(dir, checkpoint);
-  const config = adapterConfig(layout, recipe.model, recipe.resolved.modelRevision);
-  // The configuration goes last: without it, a folder left by a failed export does not load.
-  const files = {
-    [ADAPTER_FILE]: encodeAdapter(model.architecture, layout, layers),
-    [CONFIG_FILE]: `${JSON.stringify(config, null, 2)}\n`,
-  };
-  try {
-    mkdirSync(path, { recursive: true });
-    for (const [name, content] of Object.entries(files)) writeFileSync(join(path, name), content);
-  } catch (error) {
-    for (const name of Object.keys(files)) if (existsSync(join(path, name))) rmSync(join(path, name));
-    throw new InputError(
-      `Cannot write to ${path} (${messageOf(error)}). Use a folder with room that you can write to.`,
-    );
-  }
+export const peft: Format<'peft'> = {
+  library: 'peft',
+  reader: "Whetstone's engine",
 
-  const written = decodeAdapter(model.architecture, layout, readFileSync(join(path, ADAPTER_FILE)), path);
-  if (
-    !isDeepStrictEqual(written, layers) ||
-    readFileSync(join(path, CONFIG_FILE), 'utf8') !== files[CONFIG_FILE]
-  ) {
-    throw new Error(`${path} does not read back as it was written. Check the disk, and export again.`);
-  }
-  return { path, step, files: Object.keys(files), tensors: 2 * layout.layers * layout.targets.length };
-}
+  async size({ trained }) {
+    return 4 * trained.layout.layers * trained.layout.layerSize + sizeOfFiles(await textFiles(trained));
+  },
+
+  async write({ trained }, _merged, output) {
+    const { recipe, model, layout, layers } = trained;
+    const { modelRevision } = recipe.resolved;
+    await output.write(ADAPTER_FILE, encodeAdapter(model.architecture, layout, layers));
+    await writeFiles(output, await textFiles(trained));
+    await output.write(CONFIG_FILE, jsonText(adapterConfig(layout, recipe.model, modelRevision)));
+    return modelRevision === null ? [`The base model is a folder, and ${CONFIG_FILE} holds its path.`] : [];
+  },
+
+  async reopen(folder, { trained }) {
+    const { architecture } = trained.model;
+    const config = configSchema.parse(JSON.parse(readFileSync(join(folder, CONFIG_FILE), 'utf8')));
+    const layout = layOutLora(architecture, {
+      rank: config.r,
+      alpha: config.lora_alpha,
+      targets: config.target_modules,
+    });
+    return {
+      tokenizer: await reopenTokenizer(folder, trained),
+      source: { architecture, layout, weights: await trained.model.weights() },
+      layers: decodeAdapter(architecture, layout, readFileSync(join(folder, ADAPTER_FILE)), ADAPTER_FILE),
+    };
+  },
+
+  usage(place, subject, asking) {
+    const { modelRevision } = subject.trained.recipe.resolved;
+    const revision = modelRevision === null ? '' : `, revision=${python(modelRevision)}`;
+    const imports = [
+      'from peft import PeftModel',
+      'from transformers import AutoModelForCausalLM, AutoTokenizer, GenerationConfig',
+    ];
+    const loading = [
+      `base = AutoModelForCausalLM.from_pretrained(${python(asking.base)}${revision}, dtype="float32")`,
+      'base.generation_config = GenerationConfig.from_pretrained(path)',
+      'model = PeftModel.from_pretrained(base, path)',
+    ];
+    return transformersUsage('PEFT', { imports, loading }, place, subject, asking);
+  },
+};

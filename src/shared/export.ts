@@ -30,13 +30,12 @@ export interface ExportRequest {
   quant?: Quant;
   /** A new or empty folder. For GGUF it may be the model file itself. */
   out: string;
-  /** The most prompts to compare on. */
+  /** The most prompts to compare on. By default from 8 to 64: the shorter they and their answers are, the more. */
   rows?: number;
   /** False leaves out a reward that calls an endpoint, which may cost money. */
   endpoints?: boolean;
 }
 
-export const DEFAULT_EXPORT_ROWS = 32;
 export const EXPORT_VERSION = 1;
 export const CARD_FILE = 'README.md';
 /** Holds an `ExportRecord`. Beside a lone `NAME.gguf`, this and the card have `NAME.` before their names. */
@@ -75,7 +74,7 @@ export interface Verification {
   nearTies: number;
   /** Answers that ended before the token limit. */
   stopped: { checkpoint: number; export: number };
-  /** Between the two models, over the tokens of the checkpoint's answers. */
+  /** Between the two models, over the tokens of the export's answers. */
   logprobGap: { mean: number; max: number };
   /** The share of training's change to those log-probabilities that the export has. Null if there was no change. */
   learnt: number | null;
@@ -107,6 +106,8 @@ export interface Difference {
 
 /** What the user who asked for an export is told. Its notes may name paths. */
 export interface ExportReport extends ExportRecord {
+  /** ISO time. */
+  finished: string;
   /** The folder, or the lone GGUF file. */
   path: string;
   /** The folder that holds `files`. */

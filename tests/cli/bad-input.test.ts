@@ -40,7 +40,7 @@ test.each([
   [['sample', folder, '--prompt', 'Hi', '--max-tokens', '0'], /whole number/],
   [['sample', folder, '--prompt', 'Hi', '--checkpoint', 'newest'], /best, last or/],
   [['sample', at('tiny model'), '--prompt', 'Hi', '--checkpoint', 'last'], /has no checkpoints/],
-  [['export', folder, '--format', 'gguf', '--out', at('gguf')], /choices are peft/],
+  [['export', folder, '--format', 'ggml', '--out', at('ggml')], /choices are peft, merged, gguf, onnx/],
   [['export', folder, '--format', 'peft', '--out', at('peft')], /is not a run folder/],
   [['ui', '--port', '70000'], /0 to 65535/],
 ])('wrong usage %#: %j', async (args, cause) => {

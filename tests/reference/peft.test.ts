@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { createEngine } from '../../src/engine/engine';
 import { Layered } from '../../src/engine/lora/layered';
 import { Device } from '../../src/engine/runtime/device';
-import { exportPeft } from '../../src/export/peft';
+import { exportCheckpoint } from '../../src/export';
 import { openTrainedModel } from '../../src/training/trained-model';
 import { train } from '../../src/training/train';
 import { flatten, largestGap } from '../support/numbers';
@@ -34,7 +34,13 @@ async function expectSameInPeft(recipe, dir: string, tolerance: number) {
   const python = process.env.WHETSTONE_PYTHON;
   if (!python) throw new Error('Set WHETSTONE_PYTHON to a Python that has bench/requirements.txt.');
   await train(recipe, dir);
-  const { path } = await exportPeft(dir, 'last', `${dir}-adapter`);
+  const { path } = await exportCheckpoint({
+    dir,
+    checkpoint: 'last',
+    format: 'peft',
+    out: `${dir}-adapter`,
+    rows: 1,
+  });
   const own = await ownLogprobs(dir);
   writeFileSync(`${dir}.json`, JSON.stringify(own.sequences));
   const peft = JSON.parse(

@@ -35,7 +35,8 @@ function roundOff(bits: number, dropped: number): number {
   return (bits + (1 << (dropped - 1)) - 1 + ((bits >>> dropped) & 1)) >>> dropped;
 }
 
-function halfBitsOf(bits: number): number {
+/** From the bits of a float32 to those of the nearest float16. */
+export function halfBitsOf(bits: number): number {
   const sign = (bits >>> 16) & 0x8000;
   const magnitude = bits & 0x7fffffff;
   if (magnitude > 0x7f800000) return sign | 0x7e00;

@@ -15,7 +15,7 @@ const headerSchema = z.record(
   z.object({ dtype: z.string(), shape: z.array(size), data_offsets: z.tuple([size, size]) }),
 );
 
-interface Source {
+export interface Source {
   name: string;
   size: number;
   read(position: number, length: number): ArrayBuffer;
@@ -30,7 +30,7 @@ export interface StoredTensor {
 
 export type StoredTensors = Map<string, StoredTensor>;
 
-function fileSource(path: string): Source {
+export function fileSource(path: string): Source {
   const withFile = <T>(use: (descriptor: number) => T): T => {
     const descriptor = openSync(path, 'r');
     try {

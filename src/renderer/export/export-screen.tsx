@@ -3,7 +3,7 @@ import { useSessionStorage } from '@mantine/hooks';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Download, Package } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { PeftExport } from '../../export/peft';
+import type { ExportReport } from '../../shared/export';
 import type { RunDetail } from '../../shared/api';
 import { api } from '../api';
 import { Empty } from '../common/empty';
@@ -18,7 +18,7 @@ import { Exported } from './exported';
 
 export function ExportScreen({ run }: { run: RunDetail }): ReactNode {
   const { id } = run;
-  const task = useTask<PeftExport>(`export:${id}`);
+  const task = useTask<ExportReport>(`export:${id}`);
   const [chosen, setChosen] = useState<number>();
   const [typed, setTyped] = useSessionStorage<string | null>({
     key: `export:${id}`,

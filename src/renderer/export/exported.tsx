@@ -2,7 +2,7 @@ import { Alert, Button, Group, Stack, Text } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { CircleCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { PeftExport } from '../../export/peft';
+import type { ExportReport } from '../../shared/export';
 import { api, useDesktop } from '../api';
 import { Copy } from '../common/copy';
 import { Problem } from '../common/problem';
@@ -18,7 +18,7 @@ function usage(path: string, model: string): string {
   ].join('\n');
 }
 
-export function Exported({ result, model }: { result: PeftExport; model: string }): ReactNode {
+export function Exported({ result, model }: { result: ExportReport; model: string }): ReactNode {
   const { step, path, files, tensors } = result;
   const desktop = useDesktop();
   const reveal = useMutation({ mutationFn: () => api.exports.reveal.mutate({ path }) });

@@ -27,6 +27,7 @@ export const exportRoutes = router({
   write: onRun.input(z.object({ checkpoint: checkpointSchema, out: z.string() })).mutation(({ ctx, input }) =>
     ctx.tasks.job({
       kind: 'export',
+      format: 'peft',
       dir: ctx.run.dir,
       checkpoint: input.checkpoint,
       out: ctx.access.admitTyped(input.out),

@@ -1,5 +1,5 @@
-import type { PeftExport } from '../../export/peft';
-import type { CheckpointChoice, RunControl } from '../../shared/run';
+import type { ExportReport, ExportRequest } from '../../shared/export';
+import type { RunControl } from '../../shared/run';
 import type { Answer, AnswerRequest } from '../../training/sample';
 
 export const resultJobs = {
@@ -14,7 +14,7 @@ export const resultJobs = {
     return null;
   },
 
-  async export(job: { dir: string; checkpoint: CheckpointChoice; out: string }): Promise<PeftExport> {
-    return (await import('../../export/peft')).exportPeft(job.dir, job.checkpoint, job.out);
+  async export(request: ExportRequest, control: RunControl): Promise<ExportReport> {
+    return (await import('../../export')).exportCheckpoint(request, control);
   },
 };

@@ -1,0 +1,142 @@
+/** The model card. It may be published, so it takes from the recipe only what is listed here. */
+import { stringify } from 'yaml';
+import { hasPlaceholder, isPlaceholder } from '../../data/template';
+import type { ExportRecord, Usage } from '../../shared/export';
+import { figure, verificationRows } from '../../shared/export-text';
+import type { Precision } from '../../shared/precision';
+import type { DataSettings } from '../../shared/recipe';
+import type { HeldoutMetrics, ResolvedRecipe } from '../../shared/run';
+import type { Licence } from './licence';
+import { codeBlock, escaped, list, table } from './markdown';
+
+export interface CardFacts {
+  record: ExportRecord;
+  recipe: ResolvedRecipe;
+  trainedAt: Precision;
+  heldout: HeldoutMetrics[];
+  licence: Licence;
+  library: string;
+  usage: Usage[];
+}
+
+const KINDS = {
+  peft: 'a LoRA adapter',
+  merged: 'a merged model',
+  gguf: 'a GGUF file',
+  onnx: 'an ONNX model',
+};
+/** Options whose text is one of ours. Any other text may be a path, an address or a piece of the data. */
+const NAMING = ['method', 'type'];
+
+function frontMatter({ record, recipe, licence, library }: CardFacts): string {
+  const { format, base } = record;
+  const fields = {
+    // The hub refuses a card whose base is not one of its models.
+    ...(base.revision !== null && {
+      base_model: base.model,
+      base_model_relation: format === 'peft' ? 'adapter' : 'finetune',
+    }),
+    ...licence.declared,
+    library_name: library,
+    pipeline_tag: 'text-generation',
+    tags: [
+      ...new Set([
+        'whetstone',
+        'lora',
+        ...(format === 'merged' ? [] : [format]),
+        ...recipe.stages.map(({ method }) => method),
+      ]),
+    ],
+  };
+  // The hub reads YAML 1.1, in which more words than `true` are not strings.
+  return `---\n${stringify(fields, { version: '1.1', lineWidth: 0 })}---`;
+}
+
+function asking({ system, prompt, examples, thinking, tools }: DataSettings): string[] {
+  const parts: string[] = [];
+  if (system) {
+    const filled = hasPlaceholder(system) ? ', filled in from each row' : '';
+    parts.push(
+      `It was trained with this system message${filled}, and may answer differently without it:`,
+      codeBlock(system),
+    );
+  }
+  if (prompt !== undefined && !isPlaceholder(prompt))
+    parts.push('Its prompts had this form:', codeBlock(prompt));
+  const facts = [
+    system === undefined &&
+      prompt === undefined &&
+      'If its rows had system messages of their own, give it one like them.',
+    examples.length > 0 &&
+      `Every chat began with worked examples (${examples.length}), which are left out of this card.`,
+    tools !== undefined && 'Its chats listed tools, so pass yours to the chat template.',
+    thinking !== undefined && `Thinking was switched ${thinking ? 'on' : 'off'}.`,
+  ];
+  return [...parts, ...list(facts.filter((fact) => fact !== false))];
+}
+
+function heldoutFigures({ heldout, record }: CardFacts): string[] {
+  const rows = heldout
+    .filter(({ step }) => step === 0 || step === record.step)
+    .flatMap(({ step, rows, reward, loss }) => {
+      const score = reward ?? loss;
+      const measure = reward === null ? 'loss' : 'reward';
+      return score === undefined
+        ? []
+        : [[step === 0 ? 'Before training' : `Step ${step}`, `${measure} ${figure(score)}`, String(rows)]];
+    });
+  const unscored = heldout.some(({ step }) => step === record.step)
+    ? []
+    : ['This step was not evaluated on held-out rows during training.'];
+  return [...(rows.length > 0 ? [table(['Model', 'Held-out score', 'Rows'], rows)] : []), ...unscored];
+}
+
+function publicOptions(options: Record<string, unknown>): Record<string, unknown> {
+  const isPublic = ([key, value]: [string, unknown]): boolean =>
+    NAMING.includes(key) || typeof value === 'number' || typeof value === 'boolean';
+  return Object.fromEntries(Object.entries(options).filter(isPublic));
+}
+
+function recipeText({ recipe, trainedAt }: CardFacts): string {
+  const { seed, lora, reward, stages } = recipe;
+  const parts = reward.map(({ type, weight }) => ({ type, weight }));
+  return stringify({
+    seed,
+    precision: trainedAt,
+    lora,
+    reward: parts,
+    stages: stages.map(publicOptions),
+  }).trimEnd();
+}
+
+export function modelCard(facts: CardFacts): string {
+  const { record, recipe, licence, usage } = facts;
+  const { base, format, quant, step, verification, warnings, notes } = record;
+  const name = escaped(base.model);
+  const revision = base.revision === null ? 'a local folder' : `revision ${base.revision}`;
+  const stated = licence.files.size > 0 ? ` See ${escaped([...licence.files.keys()].join(', '))}.` : '';
+  const blocks = [
+    frontMatter(facts),
+    `# ${name}, fine-tuned`,
+    `This is ${KINDS[format]} in ${escaped(quant)}, trained with Whetstone from ${name} (${revision}). ` +
+      `It is step ${step} of ${recipe.resolved.totalSteps}.`,
+    `The base model's licence is ${escaped(base.licence)}, and applies to this model too.${stated}`,
+    '## Use',
+    ...asking(recipe.data),
+    ...usage.flatMap(({ tool, language, text }) => [
+      `With ${escaped(tool)}, from this folder:`,
+      codeBlock(text, language),
+    ]),
+    '## Results',
+    ...heldoutFigures(facts),
+    '## Verification',
+    escaped(verification.summary),
+    ...list(warnings.map((warning) => `Warning: ${warning}`)),
+    table(['Check', 'Result'], verificationRows(verification)),
+    ...list(notes),
+    '## Recipe',
+    'The data, and options that hold text, are left out.',
+    codeBlock(recipeText(facts), 'yaml'),
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}

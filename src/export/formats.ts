@@ -1,0 +1,16 @@
+import { InputError } from '../shared/errors';
+import type { ExportFormatId } from '../shared/export';
+import type { Format } from './format';
+import { merged } from './merged';
+import { peft } from './peft';
+
+export const FORMATS: { [F in ExportFormatId]?: Format<F> } = {
+  peft,
+  merged,
+};
+
+export function formatOf(id: ExportFormatId): Format {
+  const format = FORMATS[id];
+  if (!format) throw new InputError(`The format ${id} is not available.`);
+  return format;
+}
