@@ -1,5 +1,6 @@
 import { Template } from '@huggingface/jinja';
 import { InputError, messageOf } from '../../shared/errors';
+import { withNineLetterIds } from './call-ids';
 import type { TemplateSource } from './files';
 import type { Message } from './message';
 import { plainContent, withPlainCalls, withPlainTools } from './plain-tools';
@@ -39,15 +40,14 @@ const toolNamed = (name: string): object => ({
   function: { name, description: 'A tool.', parameters: { type: 'object', properties: {}, required: [] } },
 });
 
-/** Some templates insist on an id of nine letters. */
-const exchange = (name: string, result: string): Message[] => [
+const exchange = (name: string, result: string, id = 'abcdefghi'): Message[] => [
   QUESTION,
   {
     role: 'assistant',
     content: '',
-    tool_calls: [{ id: 'abcdefghi', type: 'function', function: { name, arguments: {} } }],
+    tool_calls: [{ id, type: 'function', function: { name, arguments: {} } }],
   },
-  { role: 'tool', name: 'f', tool_call_id: 'abcdefghi', content: result },
+  { role: 'tool', name: 'f', tool_call_id: id, content: result },
 ];
 
 export class ChatTemplate {
@@ -55,6 +55,7 @@ export class ChatTemplate {
   private readonly variables: Record<string, unknown>;
   /** What the template has a place for. Tools and calls that it has none for are written as plain text. */
   readonly shows = { system: false, tools: false, calls: false };
+  private readonly needsNineLetterIds: boolean = false;
 
   constructor(
     private readonly source: TemplateSource,
@@ -73,6 +74,7 @@ export class ChatTemplate {
       tools: source.templates.has('tool_use') || this.showsMark([QUESTION], [toolNamed(MARK)]),
       calls: this.showsMark(exchange(MARK, 'r'), tools) && this.showsMark(exchange('f', MARK), tools),
     };
+    this.needsNineLetterIds = this.shows.calls && !this.showsMark(exchange('f', MARK, '1'), tools);
   }
 
   /** `open` adds the start of the assistant's turn. */
@@ -86,6 +88,7 @@ export class ChatTemplate {
     const { shows } = this;
     const tools = options.tools?.length ? options.tools : undefined;
     let shown = shows.calls ? messages : withPlainCalls(messages);
+    if (this.needsNineLetterIds) shown = withNineLetterIds(shown);
     if (tools && !shows.tools) shown = withPlainTools(shown, tools, shows.system);
     try {
       return this.run(shown, open, { ...options, tools: shows.tools ? tools : undefined });
@@ -118,6 +121,9 @@ export class ChatTemplate {
     };
     const [prompt, chat] = [this.render(messages, true, options), chatWith(reply)];
     if (chat?.startsWith(prompt)) return chat.slice(prompt.length);
+    // Mistral's put the system message into the last turn alone, so the reply is found in a chat that has none.
+    if (messages.length > 1 && messages[0].role === 'system')
+      return this.replyText(messages.slice(1), reply, closing, options);
     // Some templates open a new turn with text that they leave out of past turns, such as a think tag.
     const calls =
       reply.tool_calls &&

@@ -94,6 +94,8 @@ export class ChatTokenizer {
   /** One token as text, special or not. A part of a character is given as the vocabulary spells it. */
   spell(id: number): string {
     const text = this.vocabulary.decode([id]);
-    return text === '' || text.includes('\uFFFD') ? this.vocabulary.nameOf(id) : text;
+    // Some tokenizers drop the space that starts a text, so the token is read where it follows itself.
+    const inside = this.vocabulary.decode([id, id]).slice(text.length);
+    return inside === '' || text.includes('\uFFFD') ? this.vocabulary.nameOf(id) : inside;
   }
 }

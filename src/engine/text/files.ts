@@ -8,6 +8,7 @@ const addedToken = z.looseObject({
   content: z.string(),
   special: z.boolean().default(false),
   lstrip: z.boolean().default(false),
+  rstrip: z.boolean().default(false),
   normalized: z.boolean().optional(),
 });
 

@@ -6,6 +6,26 @@ import { withUnicodeClasses } from './pre-tokenizer';
 const PIECE_LENGTH = 128;
 const CACHED_PIECES = 4096;
 
+/** Found in the text as it is given, before the normaliser runs. */
+const isLiteral = (token: AddedToken): boolean => !(token.normalized ?? !token.special);
+
+/** A pattern for the longest of the tokens that fits, or for nothing when there are none. */
+function anyOf(tokens: readonly AddedToken[]): string {
+  const patterns = tokens
+    .map((token) => token.content)
+    .sort((a, b) => b.length - a.length)
+    .map((content) => content.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  return patterns.join('|') || '(?!)';
+}
+
+/** The library's decoder of fallback bytes drops U+FEFF, which it takes for a byte-order mark. */
+function keepByteOrderMarks(step: object | null): void {
+  const { config, decoders = [] } = (step ?? {}) as { config?: { type: string }; decoders?: object[] };
+  if (step && config?.type === 'ByteFallback')
+    Object.assign(step, { text_decoder: new TextDecoder('utf-8', { ignoreBOM: true }) });
+  decoders.forEach(keepByteOrderMarks);
+}
+
 /**
  * Text to ids and back, with nothing added. Prompts repeat their system message, so a text is cut where
  * the tokenizer would cut it anyway, and the ids of recent pieces are kept.
@@ -17,29 +37,33 @@ export class Vocabulary {
   private readonly tokenizer: Tokenizer;
   private readonly fences: ReadonlySet<string>;
   private readonly cuts: RegExp;
+  /** White space that a token beside it swallows. The library would go by JavaScript's idea of a space. */
+  private readonly swallowed: RegExp;
   private readonly recent = new Map<string, number[]>();
 
   constructor({ file, definition, addsBos, specialTokens }: TokenizerFiles) {
+    const tokens = definition.added_tokens;
     try {
       const pre_tokenizer = withUnicodeClasses(definition.pre_tokenizer);
-      this.tokenizer = new Tokenizer({ ...definition, pre_tokenizer }, {});
+      const added_tokens = tokens.map((t) => (isLiteral(t) ? { ...t, lstrip: false, rstrip: false } : t));
+      this.tokenizer = new Tokenizer({ ...definition, added_tokens, pre_tokenizer }, {});
     } catch (error) {
       throw new InputError(
         `${file} is not a tokenizer that can be used (${messageOf(error)}). Choose another model.`,
       );
     }
-    const tokens = definition.added_tokens;
+    keepByteOrderMarks(this.tokenizer.decoder);
     this.added = new Map(tokens.map((token) => [token.id, token]));
-    this.fences = new Set(
-      tokens.filter((t) => t.special && !t.lstrip && !t.normalized).map((t) => t.content),
+    const literal = tokens.filter(isLiteral);
+    this.fences = new Set(literal.map((token) => token.content));
+    const [after, before] = [literal.filter((t) => t.rstrip), literal.filter((t) => t.lstrip)].map(anyOf);
+    const space = String.raw`\p{White_Space}`;
+    this.swallowed = new RegExp(
+      `(?=${space})(?<!${space})(?:(?<=${after})${space}+|${space}+(?=${before}))`,
+      'gu',
     );
-
-    const patterns = tokens
-      .map((token) => token.content)
-      .sort((a, b) => b.length - a.length)
-      .map((content) => content.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-    if (this.splitsAtSpaces()) patterns.push('(?<=[A-Za-z,.]) (?=[A-Za-z])');
-    this.cuts = new RegExp(patterns.join('|') || '$^', 'g');
+    const betweenWords = this.splitsAtSpaces() ? '|(?<=[A-Za-z,.]) (?=[A-Za-z])' : '';
+    this.cuts = new RegExp(anyOf(tokens) + betweenWords, 'g');
 
     const [first] = this.tokenizer.encode('a').ids;
     const bos =
@@ -59,7 +83,8 @@ export class Vocabulary {
     return this.tokenizer.id_to_token(id) !== undefined;
   }
 
-  encode(text: string): number[] {
+  encode(given: string): number[] {
+    const text = given.replace(this.swallowed, '');
     const ids: number[] = [];
     let start = 0;
     const takeUpTo = (end: number): void => {
@@ -93,7 +118,7 @@ export class Vocabulary {
     return (
       (normalizer?.normalize(' ab cd') ?? ' ab cd') === ' ab cd' &&
       split?.pre_tokenize('ab cd, ef. Gh').join('|') === 'ab|Ġcd|,|Ġef|.|ĠGh' &&
-      [...this.added.values()].every((token) => !token.rstrip)
+      [...this.added.values()].every((token) => isLiteral(token) || !token.rstrip)
     );
   }
 }
