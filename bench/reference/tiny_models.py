@@ -1,6 +1,6 @@
-"""Records logits, log-probabilities and LoRA gradients of the tiny models from write-models.ts.
+"""Records logits, log-probabilities, LoRA gradients and greedy answers of the tiny models from write-models.ts.
 
-Every array is stored as base64 of little-endian float32, row-major.
+Every array of floats is stored as base64 of little-endian float32, row-major.
 """
 
 import argparse
@@ -17,13 +17,21 @@ def encode(values: torch.Tensor) -> str:
     return base64.b64encode(values.detach().numpy().astype("<f4").tobytes()).decode()
 
 
+@torch.no_grad()
+def continue_greedily(model: torch.nn.Module, prompt: list[int], count: int) -> list[int]:
+    answer: list[int] = []
+    for _ in range(count):
+        answer.append(int(logits_of(model, prompt + answer)[-1].argmax()))
+    return answer
+
+
 def record(folder: Path) -> dict[str, Any]:
     model, missing, unexpected = load_adapter(load_model(folder / "model"), folder / "adapter")
     if missing or unexpected:
         raise SystemExit(f"{folder / 'adapter'} does not fit: missing {missing}, unexpected {unexpected}")
 
     batch = json.loads((folder / "batch.json").read_text())
-    last_logits, logprobs = [], []
+    last_logits, logprobs, greedy = [], [], []
     for sequence in batch["sequences"]:
         tokens, start = sequence["tokens"], sequence["start"]
         logits = logits_of(model, tokens)
@@ -32,13 +40,20 @@ def record(folder: Path) -> dict[str, Any]:
         targets.dot(torch.tensor(sequence["coefficients"], dtype=torch.float32)).backward()
         last_logits.append(encode(logits[-1]))
         logprobs.append(encode(targets))
+        greedy.append(" ".join(map(str, continue_greedily(model, tokens[:start], batch["greedyTokens"]))))
 
     gradients = {
         file_key(name): encode(parameter.grad)
         for name, parameter in model.named_parameters()
         if parameter.requires_grad
     }
-    return {"versions": versions(), "logits": last_logits, "logprobs": logprobs, "gradients": gradients}
+    return {
+        "versions": versions(),
+        "logits": last_logits,
+        "logprobs": logprobs,
+        "greedy": greedy,
+        "gradients": gradients,
+    }
 
 
 def main() -> None:

@@ -36,6 +36,17 @@ describe.each(providers)('on %s, agrees with Transformers and PEFT', (provider) 
       expect(relativeError(tensor.read(), floats(fixture.gradients[key])), key).toBeLessThan(1e-4);
     }
 
+    // Decoding on WebGPU is slow to compile, and the sampler's own tests hold it to the CPU's.
+    if (provider === 'cpu') {
+      const prompts = referenceBatch.sequences.map(({ tokens, start }) => ({
+        prompt: tokens.slice(0, start),
+        key: 0,
+      }));
+      const settings = { maxTokens: referenceBatch.greedyTokens, temperature: 0, stopTokens: [] };
+      const answers = await engine.sampler.sample(engine.adapter, prompts, settings);
+      expect(answers.map(({ tokens }) => tokens.join(' '))).toEqual(fixture.greedy);
+    }
+
     // The engine never holds a row of logits. Scoring every next token gives it, less a constant.
     for (const [i, { tokens }] of referenceBatch.sequences.entries()) {
       const every = Array.from({ length: architecture.vocabulary }, (_, token) => ({

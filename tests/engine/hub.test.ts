@@ -209,13 +209,16 @@ describe('downloads', () => {
 
   test('bring each shard once, in order', async () => {
     const shards = index('b.safetensors', 'a.safetensors', 'b.safetensors');
-    await setUp({
+    const { hub } = await setUp({
       ...SMALL,
       'model.safetensors.index.json': shards,
       'a.safetensors': 'A',
       'b.safetensors': 'B',
+      // Mistral's repositories hold the weights a second time, in their own layout.
+      'consolidated.safetensors': 'C',
     });
     expect((await fetchAll()).weights).toBe('AB');
+    expect(hub.requests.filter(({ name }) => name === 'consolidated.safetensors')).toEqual([]);
     vi.stubEnv('HF_HUB_OFFLINE', 'true');
     expect((await fetchAll()).weights).toBe('AB');
   });

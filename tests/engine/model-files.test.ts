@@ -1,6 +1,7 @@
 import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { parseArchitecture } from '../../src/engine/models/families';
 import { openModel } from '../../src/engine/source';
 import { folderWith, refusal } from '../support/scratch-files';
 import { tinyConfigs, writeTinyModel } from '../support/tiny-model';
@@ -28,6 +29,34 @@ describe('a config.json', () => {
     const folder = writeTinyModel(folderWith());
     writeFileSync(join(folder, 'config.json'), text);
     expect(await refusal(() => load(folder))).toMatch(message);
+  });
+});
+
+describe('the config.json of', () => {
+  const longrope = (short_factor: number[]) => ({ type: 'longrope', short_factor, long_factor: [] });
+
+  test.each([
+    [
+      'gemma3',
+      { final_logit_softcapping: 30 },
+      /"final_logit_softcapping" \(soft-capping is not implemented/,
+    ],
+    ['gemma3', { attn_logit_softcapping: 50 }, /"attn_logit_softcapping"/],
+    ['gemma3', { use_bidirectional_attention: true }, /makes embeddings/],
+    ['gemma3', { layer_types: ['full_attention'] }, /1 "layer_types" for 2 layers/],
+    ['gemma3', { rope_parameters: { rope_type: 'linear', factor: 2 } }, /"rope_parameters"/],
+    ['mistral', { layer_types: ['chunked_attention', 'full_attention'] }, /"layer_types.0"/],
+    ['mistral', { sliding_window: -1 }, /"sliding_window"/],
+    ['phi3', { rope_scaling: longrope([1, 1]) }, /RoPE settings .* do not fit/],
+    ['phi3', { partial_rotary_factor: 0.4 }, /RoPE settings .* do not fit/],
+  ])('%s with %j is refused', async (family, changes, message) => {
+    const folder = folderWith({ 'config.json': JSON.stringify({ ...tinyConfigs[family], ...changes }) });
+    expect(await refusal(() => load(folder))).toMatch(message);
+  });
+
+  test('phi3 ends the context where the long factors would take over, and a window does not end it', () => {
+    expect(parseArchitecture(tinyConfigs.phi3, 'phi3')).toMatchObject({ context: 512, statedContext: 4096 });
+    expect(parseArchitecture(tinyConfigs.mistral, 'mistral').context).toBe(512);
   });
 });
 

@@ -4,6 +4,7 @@ import { parseArchitecture } from '../../src/engine/models/families';
 import { generateWeights } from '../../src/engine/models/generated';
 import { SENTENCEPIECE_VOCABULARY } from './tiny-sentencepiece';
 import { tinyTokenizers, writeTinyTokenizer } from './tiny-tokenizer';
+import { withVisionConfig, withVisionTensors } from './tiny-vision';
 
 const tokens = { vocab_size: 320, bos_token_id: 1, eos_token_id: 2 };
 const llama = {
@@ -111,7 +112,7 @@ function writeShard(path, tensors, dtype) {
   );
 }
 
-/** Writes a seeded model folder as Transformers lays one out. `dtype` is F32, F16 or BF16. */
+/** Writes a seeded model folder as Transformers lays one out. `dtype` is F32, F16 or BF16. `vision` is for gemma3. */
 export function writeTinyModel(
   folder,
   {
@@ -122,15 +123,18 @@ export function writeTinyModel(
     tied = undefined,
     config = {},
     tokenizer = {},
+    vision = false,
   } = {},
 ) {
-  const json = { ...tinyConfigs[family], ...config };
+  const text = { ...tinyConfigs[family], ...config };
+  const json = vision ? withVisionConfig(text) : text;
   if (tied !== undefined) json.tie_word_embeddings = tied;
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, 'config.json'), JSON.stringify(json, null, 2));
   writeTinyTokenizer(folder, { kind: family, ...tokenizer });
 
-  const tensors = [...generateWeights(parseArchitecture(json, family), seed)];
+  const weights = generateWeights(parseArchitecture(json, family), seed);
+  const tensors = [...(vision ? withVisionTensors(weights, text.hidden_size) : weights)];
   const fileOf = (i) =>
     shards === 1 ? 'model.safetensors' : `model-0000${(i % shards) + 1}-of-0000${shards}.safetensors`;
   for (let shard = 0; shard < shards; shard++) {

@@ -26,6 +26,8 @@ export interface LoraLayout {
   rank: number;
   alpha: number;
   targets: LoraTarget[];
+  /** The path of the layers, when other parts of the checkpoint have modules with the targets' names. */
+  within?: string;
 }
 
 /** The layout for running a model with no adapter. */
@@ -52,7 +54,9 @@ export function layOutLora(architecture: Architecture, { rank, alpha, targets }:
   const placed = linears
     .filter(({ name }) => wanted.some((target) => matches(name, target)))
     .map((spec) => ({ ...spec, a: place(spec.inputs, rank), b: place(rank, spec.outputs) }));
-  return { layers: architecture.layers, layerSize, rank, alpha, targets: placed };
+  const { trunk, layers, part } = architecture.names;
+  const scope = part === undefined ? {} : { within: `${trunk}.${layers}` };
+  return { layers: architecture.layers, layerSize, rank, alpha, targets: placed, ...scope };
 }
 
 /** Each target's two matrices as graph nodes, made by `source`. */

@@ -47,6 +47,12 @@ export function decodeAdapter(
   return layers;
 }
 
+/** PEFT matches a list by the ends of names, which would reach a vision tower too, and a text as a whole pattern. */
+function targetModules({ targets, within }: LoraLayout): string[] | string {
+  const names = targets.map(({ name }) => name);
+  return within === undefined ? names : `${within}.\\d+.(${names.join('|')})`.replaceAll('.', '\\.');
+}
+
 /** PEFT's `adapter_config.json`. It keeps to keys that old releases know too. */
 export function adapterConfig(
   layout: LoraLayout,
@@ -63,7 +69,7 @@ export function adapterConfig(
     lora_dropout: 0,
     bias: 'none',
     fan_in_fan_out: layout.targets.some(({ inputsFirst }) => inputsFirst),
-    target_modules: layout.targets.map(({ name }) => name),
+    target_modules: targetModules(layout),
     inference_mode: true,
   };
 }

@@ -7,6 +7,7 @@ import { gemma3, gemma3Text } from './gemma3';
 import { gpt2 } from './gpt2';
 import { llama } from './llama';
 import { phi3 } from './phi3';
+import { fitsItsHeads } from './rope';
 
 /** By `model_type` in config.json. */
 const families = new Map([
@@ -48,9 +49,9 @@ export function parseArchitecture(config: unknown, model: string): Architecture 
         `config.json of ${model} has ${architecture.attention.length} "layer_types" for ${architecture.layers} layers. Restore that file.`,
       );
     }
-    if (architecture.attention.some(({ rotary }) => rotary?.frequencies.some(Number.isNaN))) {
+    if (architecture.attention.some(({ rotary }) => rotary && !fitsItsHeads(rotary))) {
       throw new InputError(
-        `config.json of ${model} has too few RoPE factors for the size of its heads. Restore that file.`,
+        `The RoPE settings in config.json of ${model} do not fit the size of its heads. Restore that file.`,
       );
     }
     return architecture;

@@ -37,7 +37,9 @@ export type Rope = z.output<typeof ropeSchema>;
 
 /** A layer's rotary embedding. */
 export interface Rotary {
-  /** Radians per position for each pair of the channels that turn, which are the first of each head. */
+  /** How many of a head's channels turn. They are its first. */
+  channels: number;
+  /** Radians per position for each pair of them. */
   frequencies: Float32Array;
   /** Multiplies the cosines and sines. */
   amplitude: number;
@@ -66,15 +68,22 @@ function scaled(frequency: number, pair: number, rope: Rope): number {
   return frequency * (kept + (1 - kept) / rope.factor);
 }
 
+/** Some pairs of channels turn, and LongRoPE has one factor for each. */
+export function fitsItsHeads({ frequencies, channels, scaling }: Rotary): boolean {
+  const factors = scaling.rope_type === 'longrope' ? scaling.short_factor : frequencies;
+  return channels > 0 && channels === 2 * factors.length;
+}
+
 export function rotaryOf(channels: number, scaling: Rope, config: RopeContext): Rotary {
   const base = scaling.rope_theta ?? config.rope_theta;
   const frequencies = Float32Array.from({ length: channels / 2 }, (_, pair) =>
     scaled(base ** ((-2 * pair) / channels), pair, scaling),
   );
   const stated = config.max_position_embeddings;
-  if (scaling.rope_type !== 'longrope') return { frequencies, amplitude: 1, reach: stated, base, scaling };
+  if (scaling.rope_type !== 'longrope')
+    return { channels, frequencies, amplitude: 1, reach: stated, base, scaling };
   const reach = config.original_max_position_embeddings ?? scaling.original_max_position_embeddings ?? stated;
   const stretch = Math.max(1, scaling.factor ?? stated / reach);
   const amplitude = scaling.attention_factor ?? Math.sqrt(1 + Math.log(stretch) / Math.log(reach));
-  return { frequencies, amplitude, reach, base, scaling };
+  return { channels, frequencies, amplitude, reach, base, scaling };
 }
