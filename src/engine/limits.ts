@@ -27,11 +27,14 @@ export function defaultDevice(): DeviceChoice {
   return read('WHETSTONE_DEVICE', device, 'auto, cpu or webgpu') ?? 'auto';
 }
 
-/** In bytes. Infinity when there is none. */
-export function memoryCap(): number {
+function capIn(name: string): number {
   const expected = `a number of gigabytes from ${LEAST_MEMORY_GB} up, such as 8`;
-  return 1e9 * (read('WHETSTONE_MEMORY_GB', memoryGb, expected) ?? Infinity);
+  return 1e9 * (read(name, memoryGb, expected) ?? Infinity);
 }
+
+/** In bytes. Infinity when there is none. */
+export const memoryCap = (): number => capIn('WHETSTONE_MEMORY_GB');
+export const gpuMemoryCap = (): number => capIn('WHETSTONE_GPU_MEMORY_GB');
 
 /** In bytes, within a container's limit. Node reports 0 or nothing where there is no such limit. */
 export function installedMemory(): number {

@@ -1,16 +1,14 @@
 /** A chat model on our own engine, loaded to judge. */
-import { chooseDevice } from '../engine/devices/choose';
-import { createEngine, type Engine } from '../engine/engine';
+import type { Engine } from '../engine/engine';
 import { Layered } from '../engine/lora/layered';
-import { NO_LORA } from '../engine/lora/layout';
-import { checkMemory } from '../engine/memory';
-import { Device } from '../engine/runtime/device';
+import { openEngine } from '../engine/open';
 import { takingTurns, type InTurn } from '../engine/runtime/in-turn';
 import { openModel } from '../engine/source';
 import type { ChatTokenizer } from '../engine/text';
 import { readTokenizerFiles } from '../engine/text/files';
 import type { LocalJudgeSettings } from '../rewards/host';
 import { InputError } from '../shared/errors';
+import { judgeRequest } from './helper-memory';
 
 export interface JudgeModel {
   engine: Engine;
@@ -22,31 +20,25 @@ export interface JudgeModel {
   close(): Promise<void>;
 }
 
-export async function loadJudgeModel(
-  { model, device: choice = 'auto' }: LocalJudgeSettings,
-  signal: AbortSignal,
-): Promise<JudgeModel> {
+export async function loadJudgeModel(settings: LocalJudgeSettings, signal: AbortSignal): Promise<JudgeModel> {
+  const { model, device = 'auto' } = settings;
   const source = await openModel(model, undefined, { signal });
   const { architecture, tokenizer, files } = source;
   if (!tokenizer.hasChatTemplate)
     throw new InputError(
       `${model} has no chat template, so it cannot follow instructions. Choose an instruct model.`,
     );
-  const { kind } = await chooseDevice(choice);
-  checkMemory(architecture, kind, model);
   const marks = (await readTokenizerFiles(files.folder)).definition.added_tokens
     .filter(({ content, special }) => content.length > 1 && (special || /^[<[]/.test(content)))
     .map(({ content }) => content);
-  const weights = await source.weights();
 
-  const device = new Device(kind);
+  const engine = await openEngine({
+    ...judgeRequest(settings, architecture),
+    device,
+    signal,
+    weights: () => source.weights(),
+  });
+  const adapter = await Layered.upload(engine.device, []);
   const inTurn = takingTurns();
-  try {
-    const engine = await createEngine({ architecture, weights, layout: NO_LORA }, device);
-    const adapter = await Layered.upload(device, []);
-    return { engine, adapter, tokenizer, marks, inTurn, close: () => inTurn(() => device.close()) };
-  } catch (error) {
-    await device.close();
-    throw error;
-  }
+  return { engine, adapter, tokenizer, marks, inTurn, close: () => inTurn(() => engine.device.close()) };
 }

@@ -3,6 +3,7 @@ import { Device } from '../engine/runtime/device';
 import { loadSentenceModel, type SentenceModel } from '../engine/sentence/model';
 import type { LocalJudge, RewardHost } from '../rewards/host';
 import { generate, type Policy } from '../rollouts/generate';
+import { judgeKey } from './helper-memory';
 import { loadJudgeModel, type JudgeModel } from './judge-model';
 import { localJudge } from './local-judge';
 
@@ -47,7 +48,7 @@ export function rewardHost(policy?: Policy): RewardHost {
   return {
     judge: (settings, signal) =>
       once(batching, JSON.stringify(settings), async () => {
-        const key = `${settings.device ?? 'auto'} ${settings.model}`;
+        const key = judgeKey(settings);
         return localJudge(await once(judges, key, () => loadJudgeModel(settings, signal)), settings.context);
       }),
     embedder: async (model, signal) =>

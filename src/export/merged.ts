@@ -2,7 +2,7 @@
 import { fetchWeights, SHARD_INDEX, WEIGHTS } from '../engine/hub';
 import { elementCount } from '../engine/graph/shape';
 import { NO_LORA } from '../engine/lora/layout';
-import { parameterCount } from '../engine/memory';
+import { parameterCount } from '../engine/models/known';
 import { readArchitecture } from '../engine/models/families';
 import { selectWeights } from '../engine/models/model';
 import { discard } from '../engine/runtime/value';

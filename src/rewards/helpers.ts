@@ -1,15 +1,18 @@
 /** What a reward uses beyond its own rules: judges, embedders and servers. */
 import { isItem } from '../data/row';
 import type { Costs } from '../shared/scoring';
+import type { LocalJudgeSettings } from './host';
 
-export type Helper = { url: string } | { model: string; isEmbedder: boolean };
+export type Helper = { url: string } | (LocalJudgeSettings & { isEmbedder: boolean });
 
 function ownHelper(part: Record<string, unknown>): Helper[] {
   if (typeof part.type !== 'string') return [];
   const place = part.type === 'http' ? part : (part.judge ?? part.embedder);
   const { url, model } = isItem(place) ? place : { url: undefined, model: place };
   if (typeof url === 'string') return [{ url }];
-  return typeof model === 'string' ? [{ model, isEmbedder: place === part.embedder }] : [];
+  return typeof model === 'string'
+    ? [{ ...(isItem(place) && place), model, isEmbedder: place === part.embedder }]
+    : [];
 }
 
 /** Of settings as written or as resolved, at any depth. */

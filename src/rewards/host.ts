@@ -1,5 +1,6 @@
 /** What parts need from a process that can load models. Rewards never load one themselves. */
 import type { Message } from '../engine/text';
+import type { Precision } from '../shared/precision';
 import type { DeviceChoice } from '../shared/recipe';
 
 /** The prompt does not fit the judge's context. A shorter one may. */
@@ -8,6 +9,7 @@ export class TooLongError extends Error {}
 export interface LocalJudgeSettings {
   model: string;
   device?: DeviceChoice;
+  precision?: Precision;
   context?: number;
 }
 

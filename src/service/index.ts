@@ -46,12 +46,15 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   const { host } = options;
   const workspace = new Workspace(options.workspace ?? defaultWorkspace());
   const playground = new PlaygroundKeeper();
-  const queue = new RunQueue(workspace, host, playground.makeRoom);
+  const tasks = new Tasks(playground.makeRoom);
+  const queue = new RunQueue(workspace, host, () => {
+    playground.makeRoom();
+    return !tasks.isLeaving;
+  });
   const { folder } = workspace;
   const settings = new SettingsStore(folder, options.storage ?? fileStorage(folder), options.vault);
   const access = new Access({ workspace: folder, allow: options.allow ?? [], settings, hasDialogs: !!host });
   const projects = new Projects(workspace, access);
-  const tasks = new Tasks(playground.makeRoom);
   const closing = new AbortController();
   const token = randomBytes(24).toString('hex');
   const server = createServer(

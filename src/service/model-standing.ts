@@ -1,39 +1,54 @@
 /** What is known of a model from this computer alone. */
-import { cachedModel } from '../engine/hub/cached';
+import { attempt } from '../engine/fit/attempt';
+import type { Ground } from '../engine/fit/request';
+import { ATTAINABLE_SHARE } from '../engine/fit/room';
+import { usualWork } from '../engine/fit/usual-work';
 import { locateModel } from '../engine/hub';
+import { cachedModel } from '../engine/hub/cached';
 import { isHubId } from '../engine/hub/source';
-import { installedMemory, memoryCap } from '../engine/limits';
-import { COMFORTABLE_SHARE, CPU_BYTES_A_PARAMETER, parameterCount } from '../engine/memory';
+import { layOutLora } from '../engine/lora/layout';
+import type { Architecture } from '../engine/models/architecture';
 import { readArchitecture } from '../engine/models/families';
-import { CURATED_MODELS, type MemoryFit, type ModelStanding } from '../shared/models';
+import { listedArchitecture, parameterCount } from '../engine/models/known';
+import type { MemoryFit, ModelStanding } from '../shared/models';
+import { loraSchema } from '../shared/recipe';
 
-/** Beside the weights, with short rows. */
-const WORKING_BYTES = 1e9;
-
-export function memoryFit(parameters: number, installed: number, cap: number): MemoryFit {
-  const neededBytes = CPU_BYTES_A_PARAMETER * parameters + WORKING_BYTES;
-  const limitBytes = Math.min(installed, cap);
-  const isTight = neededBytes > COMFORTABLE_SHARE * installed;
-  const verdict = neededBytes > limitBytes ? 'too-large' : isTight ? 'tight' : 'fits';
-  return { verdict, neededBytes, limitBytes, capped: cap < installed };
-}
-
-function sized(parameters: number | undefined): ModelStanding['size'] {
-  if (parameters === undefined) return undefined;
-  return { parameters, fit: memoryFit(parameters, installedMemory(), memoryCap()) };
+/** As `precision: auto` would choose for a usual run. */
+export function memoryFit(architecture: Architecture, ground: Ground): MemoryFit {
+  const { provider: device, room } = ground;
+  const layout = layOutLora(architecture, loraSchema.parse({}));
+  const request = {
+    name: '',
+    architecture,
+    layout,
+    work: usualWork(architecture),
+    precision: 'auto' as const,
+  };
+  const now = attempt(request, ground);
+  const emptied = { ...room, free: room.total && ATTAINABLE_SHARE * room.total };
+  const verdict = now.fits
+    ? 'fits'
+    : attempt(request, { ...ground, room: emptied }).fits
+      ? 'tight'
+      : 'too-large';
+  return { verdict, device, room, precision: now.plan.precision, neededBytes: now.neededBytes };
 }
 
 /** `model` is as a resolved recipe has it. */
-export async function standingOf(model: string): Promise<ModelStanding> {
-  const countIn = (folder: string): number => parameterCount(readArchitecture(folder, model));
+export async function standingOf(model: string, ground: Ground): Promise<ModelStanding> {
+  const sized = (architecture: Architecture): ModelStanding['size'] => ({
+    parameters: parameterCount(architecture),
+    fit: memoryFit(architecture, ground),
+  });
   if (!isHubId(model)) {
     const { folder } = await locateModel(model);
-    return { presence: { kind: 'folder' }, size: sized(countIn(folder)) };
+    return { presence: { kind: 'folder' }, size: sized(readArchitecture(folder, model)) };
   }
   const { folder, isComplete, partialBytes } = await cachedModel(model);
-  const listed = CURATED_MODELS.find(({ id }) => id === model)?.parameters;
+  const architecture =
+    listedArchitecture(model) ?? (folder === undefined ? undefined : readArchitecture(folder, model));
   return {
     presence: isComplete ? { kind: 'downloaded' } : { kind: 'absent', partialBytes },
-    size: sized(listed ?? (folder === undefined ? undefined : countIn(folder))),
+    size: architecture && sized(architecture),
   };
 }

@@ -43,6 +43,9 @@ export class Tasks {
   private readonly tasks = new Map<string, { state: TaskState; controller: AbortController }>();
   private modelTurn: Promise<void> = Promise.resolve();
 
+  /** Of the task whose turn it is to hold a model. */
+  private holding: AbortSignal | undefined;
+
   /** `makeRoom` is called before a task loads a model. */
   constructor(private readonly makeRoom: () => void) {}
 
@@ -54,12 +57,14 @@ export class Tasks {
       if (signal.aborted) return;
       state.phase = 'running';
       if (options.loadsModel && !options.isPlayground) this.makeRoom();
+      if (options.loadsModel) this.holding = signal;
       const ending = await Promise.resolve()
         .then(() => work({ signal, onEvent: (event) => hear(state, event) }))
         .then(
           (result) => ({ phase: 'done', result }),
           (error: unknown) => ({ phase: 'failed', error: messageOf(error) }),
         );
+      if (options.loadsModel) this.holding = undefined;
       if (!signal.aborted) Object.assign(state, ending);
     };
     if (options.loadsModel) this.modelTurn = this.modelTurn.then(run);
@@ -73,6 +78,11 @@ export class Tasks {
 
   job<J extends Job>(job: J, options?: TaskOptions): TaskHandle<JobResults[J['kind']]> {
     return this.start((control) => inWorker(job, control), options);
+  }
+
+  /** Whether a cancelled task has yet to give its model's memory back. */
+  get isLeaving(): boolean {
+    return this.holding?.aborted ?? false;
   }
 
   /** Null for a task that this service does not know. */

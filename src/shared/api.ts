@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { PackedTable } from './curves';
 import type { Health } from './health';
+import type { Precision } from './precision';
 import type { StartFrom } from './recipe';
 import type { DownloadProgress, RunState, RunStatus } from './run';
 
@@ -33,6 +34,8 @@ export interface RunSummary {
   /** The project that it was started from, which may have been deleted since. */
   project?: string;
   model: string;
+  /** Of its frozen weights. Absent until the run has begun. */
+  precision?: Precision;
   /** Milliseconds since 1970. */
   createdAt: number;
   phase: RunPhase;
@@ -49,6 +52,7 @@ export interface RunDetail extends RunSummary {
   stopping: boolean;
   download: DownloadProgress | undefined;
   device: RunStatus['device'];
+  memory?: RunStatus['memory'];
   notes: string[];
   stages: StageOutline[];
   checkpoints: number[];

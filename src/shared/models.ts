@@ -1,3 +1,5 @@
+import type { Sizing } from './memory';
+
 export interface CuratedModel {
   id: string;
   name: string;
@@ -255,13 +257,10 @@ export const CURATED_MODELS: readonly CuratedModel[] = [
 /** `partialBytes` is what an unfinished download has left. */
 export type Presence = { kind: 'folder' | 'downloaded' } | { kind: 'absent'; partialBytes: number };
 
-export interface MemoryFit {
-  /** `tight`: it fits only when little else is running. */
+/** For a usual run, at the most exact precision that fits, or else at the one that comes nearest. */
+export interface MemoryFit extends Pick<Sizing, 'device' | 'precision' | 'neededBytes' | 'room'> {
+  /** `tight`: it fits only once other programs are closed. */
   verdict: 'fits' | 'tight' | 'too-large';
-  neededBytes: number;
-  limitBytes: number;
-  /** The limit is the cap in Settings, and not the computer's memory. */
-  capped: boolean;
 }
 
 /** What is known of a model without asking the hub. */

@@ -27,6 +27,8 @@ export interface Reply {
 export interface Replies {
   /** Of the checkpoint that answers. */
   step: number;
+  /** Why the answers come from another precision than the run's. */
+  note?: string;
   base: Reply;
   tuned: Reply;
 }

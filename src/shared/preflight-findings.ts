@@ -1,5 +1,6 @@
 /** What a preflight's figures mean, in the same words for the app and the command. */
-import { gigabytes, wholePercent } from './figures';
+import { wholePercent } from './figures';
+import { describeRoom, limitOf, needFigure } from './memory';
 import type { Preflight, Sampled, StageReport } from './preflight';
 
 const LOW_SIGNAL = 0.2;
@@ -71,14 +72,13 @@ function gradingFinding({ ungraded, answers, shown }: Sampled): Finding[] {
   return [{ tone: ungraded === answers ? 'bad' : 'warn', title, message, fix: { kind: 'reward' } }];
 }
 
-function memoryFinding({ peak, unmeasured, free }: Preflight['memory'], cap = Infinity): Finding[] {
-  const needed = peak + unmeasured;
-  if (needed <= Math.min(free, cap)) return [];
-  const [limit, fix] =
-    needed > cap
-      ? [`the cap in Settings is ${gigabytes(cap)}`, 'Raise the cap']
-      : [`${gigabytes(free)} was free`, 'Close other programs'];
-  const message = `Training needs about ${gigabytes(needed)}, and ${limit}. ${fix}, or choose a smaller model.`;
+/** What cannot fit by its estimate is refused before the trial, so this is for an estimate that was too low. */
+function memoryFinding({ peak = 0, neededBytes, room, precision }: Preflight['memory']): Finding[] {
+  if (peak <= limitOf(room)) return [];
+  const smaller = precision === 'int4' ? 'a smaller model' : 'a smaller precision or model';
+  const message =
+    `The trial took ${needFigure(peak)}, against an estimate of ${needFigure(neededBytes)}, and ${describeRoom(room)}. ` +
+    `Make more room, or choose ${smaller}.`;
   return [{ tone: 'bad', title: 'Not enough memory', message, fix: { kind: 'model' } }];
 }
 
@@ -93,8 +93,8 @@ function lengthFinding(stages: readonly StageReport[], maxLength: number): Findi
 
 const TONES = ['bad', 'warn', 'info'];
 
-/** The worst first. `stages` are the reports of the plan's stages, and `cap` is the most bytes that a run may take. */
-export function findingsOf(report: Preflight, stages: readonly StageReport[], cap?: number): Finding[] {
+/** The worst first. `stages` are the reports of the plan's stages. */
+export function findingsOf(report: Preflight, stages: readonly StageReport[]): Finding[] {
   const ofStages = stages.flatMap(({ sampled, isAfterWarmUp }, index) => {
     if (!sampled) return [];
     const isFirst = stages.findIndex((stage) => stage.sampled) === index;
@@ -110,7 +110,7 @@ export function findingsOf(report: Preflight, stages: readonly StageReport[], ca
     ? [{ tone: 'info', title: 'The timing was disturbed', message }]
     : [];
   return [
-    ...memoryFinding(report.memory, cap),
+    ...memoryFinding(report.memory),
     ...ofStages,
     ...lengthFinding(stages, report.maxLength),
     ...disturbed,

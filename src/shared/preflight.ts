@@ -1,4 +1,5 @@
 /** What a preflight measures, and how that scales to a plan. */
+import type { Sizing } from './memory';
 import type { StageSettings } from './recipe';
 import type { Grade } from './run';
 import { sum } from './statistics';
@@ -53,8 +54,8 @@ export interface Preflight {
   heldoutRows: number;
   /** Evaluation is in seconds a row, before and after training. */
   seconds: { load: number; checkpoint: number; firstEvaluation: number; evaluation: number };
-  /** Bytes. `unmeasured` is what the answers of a whole step add, when only a part of one was sampled. */
-  memory: { peak: number; unmeasured: number; free: number };
+  /** As the run would have it. `peak` is the most bytes that the trial held, which only the CPU tells. */
+  memory: Sizing & { peak?: number };
   /** What else was using the processor, which makes the times too long. */
   disturbedBy?: 'run' | 'programs';
   notes: string[];

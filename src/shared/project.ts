@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isMapping } from './mapping';
+import type { PrecisionChoice } from './precision';
 import type {
   dataSchema,
   DeviceChoice,
@@ -19,6 +20,7 @@ export interface DraftRecipe {
   lora?: z.input<typeof loraSchema>;
   startFrom?: z.input<typeof startFromSchema>;
   device?: DeviceChoice;
+  precision?: PrecisionChoice;
   data?: Partial<z.input<typeof dataSchema>>;
   reward?: RewardSettings;
   stages?: StageSettings[];

@@ -1,5 +1,6 @@
 /** What differs between recipes, setting by setting, in words. */
 import type { Recipe } from './recipe';
+import { runPrecision, type ResolvedRecipe } from './run';
 
 export interface Setting {
   section: string;
@@ -51,8 +52,9 @@ function named<T>(items: readonly T[], label: (item: T) => string): [string, T][
   });
 }
 
-function sectionsOf(recipe: Recipe & { resolved?: { dataHash: string } }): Map<string, unknown>[] {
-  const { version, resolved, model, lora, startFrom, data, reward, stages, ...run } = recipe;
+function sectionsOf(recipe: Recipe & Partial<Pick<ResolvedRecipe, 'resolved'>>): Map<string, unknown>[] {
+  const { version, resolved, model, precision, lora, startFrom, data, reward, stages, ...run } = recipe;
+  const used = resolved ? runPrecision({ resolved }) : precision;
   // Each project has its own copy of a file, so it is the contents that tell files apart.
   const fileName = (path: unknown): unknown => (typeof path === 'string' ? path.split(/[\\/]/).at(-1) : path);
   const files = {
@@ -61,7 +63,7 @@ function sectionsOf(recipe: Recipe & { resolved?: { dataHash: string } }): Map<s
     dataHash: resolved?.dataHash.slice(0, 8),
   };
   return [
-    new Map([['Model', { model, adapter: lora, startFrom }]]),
+    new Map([['Model', { model, precision: used, adapter: lora, startFrom }]]),
     new Map([['Data', { ...data, ...files }]]),
     new Map(named(reward, ({ name, type }) => `${PART} "${typeof name === 'string' ? name : type}"`)),
     new Map(named(stages, ({ method }) => (method === 'sft' ? 'Supervised stage' : 'Reinforcement stage'))),

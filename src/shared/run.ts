@@ -1,3 +1,5 @@
+import type { Sizing } from './memory';
+import type { Precision } from './precision';
 import type { Recipe } from './recipe';
 import type { RewardReport } from './reward-check';
 
@@ -16,7 +18,14 @@ export interface ResolvedRecipe extends Recipe {
     totalSteps: number;
     /** ISO time. Chat templates that write today's date are given this one for the whole run. */
     started: string;
+    /** What the run was given at its start. The plan holds the sizes of its batches too. */
+    setup?: { device: 'cpu' | 'webgpu'; threads: number; plan: { precision?: Precision } };
   };
+}
+
+/** It never changes within a run. Runs that stored none are from when float32 was all there was. */
+export function runPrecision({ resolved }: Pick<ResolvedRecipe, 'resolved'>): Precision {
+  return resolved.setup?.plan.precision ?? 'float32';
 }
 
 /** A line of `metrics.jsonl`. Steps count from 1 and run on across stages. */
@@ -144,6 +153,8 @@ export interface RunStatus {
   /** What the run is doing now, or why it failed. */
   message: string;
   device?: { kind: 'cpu' | 'webgpu'; reason: string };
+  /** The precision, and the figures that it was chosen or checked by at the latest start. */
+  memory?: Sizing;
   /** Facts found before step 1, such as rows left out or the reference that KL uses. */
   notes: string[];
   /** What the brief reward check found before step 1. Its problems are among the notes. */

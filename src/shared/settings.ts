@@ -13,6 +13,8 @@ export const FOLDERS = ['workspace', 'models', 'exports'] as const;
 export type Theme = z.output<typeof themeSchema>;
 export type FolderName = (typeof FOLDERS)[number];
 
+const capSchema = z.number().min(LEAST_MEMORY_GB, `Give at least ${LEAST_MEMORY_GB} GB.`);
+
 /** What the user has set. Whatever is absent is left to the environment, and then to its default. */
 export const choicesSchema = z
   .object({
@@ -22,7 +24,8 @@ export const choicesSchema = z
       .int('Give a whole number of threads.')
       .min(1, 'Give at least 1 thread.')
       .max(MOST_THREADS, `Give at most ${MOST_THREADS} threads.`),
-    memoryGb: z.number().min(LEAST_MEMORY_GB, `Give at least ${LEAST_MEMORY_GB} GB.`),
+    memoryGb: capSchema,
+    gpuMemoryGb: capSchema,
     workspace: z.string(),
     models: z.string(),
     exports: z.string(),
@@ -53,6 +56,8 @@ export interface Settings {
   threads: number;
   /** What a model may use: the cap, or all that the computer has. In units of 10^9 bytes. */
   memoryGb: number;
+  /** The cap on a graphics card's memory, if there is one. */
+  gpuMemoryGb?: number;
   folders: Record<FolderName, string>;
   /** The workspace when none is chosen. */
   defaultWorkspace: string;

@@ -1,5 +1,6 @@
 /** The whole reward check of a recipe, on answers sampled from its model. */
 import { gradeAnswers } from '../evaluation/grading';
+import { helperMemory } from '../evaluation/helper-memory';
 import { closeRewardModels, rewardHost } from '../evaluation/reward-host';
 import type { Reward } from '../rewards';
 import { checkEvidence } from '../rewards/check/check';
@@ -8,12 +9,13 @@ import { InputError } from '../shared/errors';
 import { randomKey } from '../shared/random';
 import type { Recipe } from '../shared/recipe';
 import type { RewardReport } from '../shared/reward-check';
-import type { CheckpointChoice, RunControl } from '../shared/run';
+import { runPrecision, type CheckpointChoice, type RunControl } from '../shared/run';
 import { buildStage } from './methods';
 import { planRun, type RunPlan } from './plan';
 import { evidenceOf, promptsOf, rewardedStage } from './reward-evidence';
-import { openStart, openTrainedModel, type AdaptedModel } from './trained-model';
-import { withPolicy } from './with-policy';
+import { answersInStep } from './run-work';
+import { openStart, openTrainedModel, type AdaptedModel, type TrainedModel } from './trained-model';
+import { sizeOf, withPolicy } from './with-policy';
 
 const USUAL_ROWS = 16;
 
@@ -30,18 +32,29 @@ export interface CheckRequest {
 
 async function sampleGroups(
   plan: RunPlan,
-  trained: AdaptedModel | undefined,
+  trained: AdaptedModel | TrainedModel | undefined,
   prompts: readonly Prompt[],
   answers: number | undefined,
   control: RunControl,
 ): Promise<Group[]> {
   const settings = rewardedStage(plan)?.settings ?? { method: 'grpo' };
-  const { slots } = buildStage(
+  const { slots, settings: built } = buildStage(
     answers === undefined ? settings : { ...settings, answers },
     plan.task,
     '--answers',
   );
-  return withPolicy({ model: plan.model, device: plan.recipe.device, trained }, control, async (policy) => {
+  const { device, precision, reward } = plan.recipe;
+  const source = {
+    model: plan.model,
+    device,
+    trained,
+    ...(trained && 'recipe' in trained
+      ? { precision: 'auto' as const, trainedAt: runPrecision(trained.recipe) }
+      : { precision }),
+    size: sizeOf(prompts, slots, answersInStep(built)),
+    beside: await helperMemory(reward, control.signal),
+  };
+  return withPolicy(source, control, async (policy) => {
     const groups: Group[] = [];
     while (groups.length < prompts.length) {
       const batch = prompts.slice(groups.length, groups.length + slots.prompts);

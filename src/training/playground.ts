@@ -1,13 +1,9 @@
 import { randomInt } from 'node:crypto';
 import { loadDataset, type Dataset, type Row } from '../data';
 import { exampleOf, textOf } from '../data/example';
-import { chooseDevice } from '../engine/devices/choose';
-import { createEngine, type Engine } from '../engine/engine';
 import { Layered } from '../engine/lora/layered';
-import { layOutLora, zeroLayers } from '../engine/lora/layout';
-import { checkMemory } from '../engine/memory';
-import { Device } from '../engine/runtime/device';
-import { openModel, type ModelSource } from '../engine/source';
+import { zeroLayers } from '../engine/lora/layout';
+import type { ModelSource } from '../engine/source';
 import { gradeAnswers } from '../evaluation/grading';
 import { closeRewardModels, rewardHost } from '../evaluation/reward-host';
 import { createReward, type Reward } from '../rewards';
@@ -19,6 +15,7 @@ import { InputError } from '../shared/errors';
 import type { HeldoutRow, Question, Replies } from '../shared/playground';
 import { randomKey } from '../shared/random';
 import type { ResolvedRecipe, RunControl } from '../shared/run';
+import { ResidentModel } from './resident-model';
 import { readAdapter } from './trained-model';
 import { answerRoom, typedChat } from './typed-chat';
 
@@ -26,11 +23,12 @@ import { answerRoom, typedChat } from './typed-chat';
 export class Playground implements AsyncDisposable {
   private readonly recipe: ResolvedRecipe;
   private dataset?: Dataset;
-  private loaded?: { model: ModelSource; engine: Engine };
+  private readonly resident: ResidentModel;
   private reward?: Reward;
 
   constructor(private readonly dir: string) {
     this.recipe = readRecipe(dir);
+    this.resident = new ResidentModel(this.recipe);
   }
 
   /** `index` wraps round at either end. */
@@ -53,12 +51,13 @@ export class Playground implements AsyncDisposable {
   /** Both models write at once, a token each in turn, from the same random numbers. */
   async answer(question: Question, control: RunControl): Promise<Replies> {
     const { signal, onEvent } = control;
-    const { model, engine } = await this.load(control);
-    const { step, layers } = readAdapter(this.dir, question.checkpoint, model.architecture, engine.layout);
+    const { model, layout } = await this.resident.source(control);
+    const { step, layers } = readAdapter(this.dir, question.checkpoint, model.architecture, layout);
     const { tokens, gradable } = await this.prompt(question, model, control);
     const request = { prompt: tokens, key: randomKey(randomInt(2 ** 32)) };
     const maxTokens = answerRoom(model.architecture, tokens, question.maxTokens);
-    const replies: Replies = { step, base: { text: '', tokens: 0 }, tuned: { text: '', tokens: 0 } };
+    const { engine, note } = await this.resident.engineFor(tokens.length, maxTokens, control);
+    const replies: Replies = { step, note, base: { text: '', tokens: 0 }, tuned: { text: '', tokens: 0 } };
     const report = (): void => onEvent?.({ type: 'partial', result: replies });
 
     const write = async (side: 'base' | 'tuned', weights: Float32Array[]): Promise<void> => {
@@ -88,7 +87,7 @@ export class Playground implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     await closeRewardModels();
-    await this.loaded?.engine.device.close();
+    await this.resident.close();
   }
 
   private async prompt(
@@ -128,22 +127,5 @@ export class Playground implements AsyncDisposable {
     }
     if (dataset.heldout.length > 0) return (this.dataset = dataset);
     throw new InputError('This run has no held-out rows. Write a prompt of your own.');
-  }
-
-  private async load(control: RunControl): Promise<{ model: ModelSource; engine: Engine }> {
-    if (this.loaded) return this.loaded;
-    control.onEvent?.({ type: 'activity', message: 'Loading the model' });
-    const { recipe } = this;
-    const model = await openModel(recipe.model, recipe.resolved, control);
-    const { architecture } = model;
-    // A run that trained on a GPU can be tried on a computer without one.
-    const { kind } = await chooseDevice(recipe.device === 'cpu' ? 'cpu' : 'auto');
-    checkMemory(architecture, kind, recipe.model);
-    const source = {
-      architecture,
-      weights: await model.weights(),
-      layout: layOutLora(architecture, recipe.lora),
-    };
-    return (this.loaded = { model, engine: await createEngine(source, new Device(kind)) });
   }
 }

@@ -13,7 +13,7 @@ import type { SampledRows } from '../shared/scoring';
 import { buildStage } from './methods';
 import { taskOf } from './task';
 import { openStart } from './trained-model';
-import { withPolicy } from './with-policy';
+import { sizeOf, withPolicy } from './with-policy';
 
 export interface RowSampling {
   recipe: Recipe;
@@ -48,7 +48,13 @@ export async function sampleRows(
     }
   }
 
-  return withPolicy({ model, device: recipe.device, trained }, control, async (policy) => {
+  const { device, precision } = recipe;
+  const size = sizeOf(
+    prompts.map(({ prompt }) => prompt),
+    slots,
+    answers,
+  );
+  return withPolicy({ model, device, precision, trained, size }, control, async (policy) => {
     const sampled: SampledRows = {};
     for (const [done, { key, prompt }] of prompts.entries()) {
       say(

@@ -4,9 +4,10 @@ import { openModel } from '../engine/source';
 import { generate } from '../rollouts/generate';
 import { isRunFolder } from '../runs';
 import { InputError } from '../shared/errors';
+import type { PrecisionChoice } from '../shared/precision';
 import { randomKey } from '../shared/random';
 import type { DataSettings, DeviceChoice } from '../shared/recipe';
-import type { CheckpointChoice, RunControl, StopReason } from '../shared/run';
+import { runPrecision, type CheckpointChoice, type RunControl, type StopReason } from '../shared/run';
 import { openTrainedModel } from './trained-model';
 import { answerRoom, typedChat } from './typed-chat';
 import { withPolicy } from './with-policy';
@@ -21,6 +22,8 @@ export interface AnswerRequest {
   maxTokens: number;
   seed?: number;
   device?: DeviceChoice;
+  /** By default the run's, or the most exact that fits. */
+  precision?: PrecisionChoice;
 }
 
 export interface Answer {
@@ -63,8 +66,16 @@ export async function sampleAnswer(request: AnswerRequest, control: RunControl =
 
   const device = request.device ?? trained?.recipe.device ?? 'auto';
   const [{ text, stop, tokens }] = await withPolicy(
-    { model, device, trained },
-    { signal: control.signal },
+    {
+      model,
+      device,
+      trained,
+      precision: request.precision ?? 'auto',
+      trainedAt: trained && runPrecision(trained.recipe),
+      size: { promptTokens: prompt.length, answerTokens: maxTokens, rows: 1 },
+      remedies: { precision: (other) => `Give --precision ${other}`, otherModel: !trained },
+    },
+    { signal: control.signal, onEvent: (event) => event.type === 'note' && control.onEvent?.(event) },
     (policy) =>
       generate(policy, [{ prompt, key: randomKey(request.seed ?? randomInt(2 ** 32)) }], {
         maxTokens,

@@ -1,6 +1,6 @@
 /** What changes as a run trains, and its form in a checkpoint. */
-import type { BatchPlan, Engine } from '../engine/engine';
-import type { Provider } from '../engine/graph/onnx';
+import type { Engine } from '../engine/engine';
+import type { Setup } from '../engine/fit/request';
 import type { Moments } from '../engine/learner/adamw';
 import { Layered } from '../engine/lora/layered';
 import { initialLayers, zeroLayers } from '../engine/lora/layout';
@@ -13,7 +13,7 @@ import { RUN_VERSION } from '../shared/run';
 export const ADAPTER_FILE = 'adapter_model.safetensors';
 
 /** A checkpoint's `state.json`. */
-export interface StoredState {
+export interface StoredState extends Setup {
   version: number;
   step: number;
   /** Rows drawn so far in the current stage. */
@@ -21,10 +21,6 @@ export interface StoredState {
   /** Optimiser updates so far in the current stage. */
   updates: number;
   hasReference: boolean;
-  /** These three decide the order of rounding, so a resumed run uses them again. */
-  device: Provider;
-  threads: number;
-  plan: BatchPlan;
 }
 
 export class TrainingState {

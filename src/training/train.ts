@@ -1,9 +1,12 @@
 /** Starts and resumes runs: checks first, then the run folder, the device and the trainer. */
-import { chooseDevice, type ChosenDevice } from '../engine/devices/choose';
-import { createEngine, DEFAULT_PLANS } from '../engine/engine';
-import { checkMemory } from '../engine/memory';
-import { Device } from '../engine/runtime/device';
-import type { StoredTensors } from '../engine/weights/safetensors';
+import type { Setup } from '../engine/fit/request';
+import {
+  chooseEngine,
+  openEngine,
+  type EngineChoice,
+  type EngineRequest,
+  type OpenEngine,
+} from '../engine/open';
 import { closeRewardModels, rewardHost } from '../evaluation/reward-host';
 import {
   checkNewRunFolder,
@@ -18,35 +21,37 @@ import {
   type Checkpoint,
 } from '../runs';
 import { InputError, messageOf } from '../shared/errors';
+import { explainOutOfMemory } from '../shared/memory';
 import type { Recipe } from '../shared/recipe';
-import type { CheckpointChoice, RunControl, RunResult } from '../shared/run';
+import { runPrecision, type CheckpointChoice, type RunControl, type RunResult } from '../shared/run';
 import { extended } from './extend';
-import { planRun, type RunPlan } from './plan';
-import { TrainingState, type StoredState } from './state';
+import type { RunPlan } from './plan';
+import { planWithRequest, type Begun } from './run-request';
+import { TrainingState } from './state';
 import { Trainer } from './trainer';
 
 interface Prepared {
   plan: RunPlan;
-  weights: StoredTensors;
-  chosen: ChosenDevice;
+  request: EngineRequest;
+  choice: EngineChoice;
   checkpoint?: Checkpoint;
   /** The adapter that a fork without a checkpoint of its own begins with. */
   start?: Uint8Array;
 }
 
 /** All that can fail for bad input. It writes nothing to the run folder. */
-async function prepare(recipe: Recipe, control: RunControl, checkpoint?: Checkpoint): Promise<Prepared> {
+async function prepare(recipe: Recipe, control: RunControl, begun?: Begun): Promise<Prepared> {
   control.onEvent?.({ type: 'activity', message: 'Checking the data and the model' });
-  const plan = await planRun(recipe, control);
-  const stored = checkpoint?.state as StoredState | undefined;
-  const chosen: ChosenDevice =
-    stored?.device === 'cpu'
-      ? { kind: 'cpu', reason: 'The run began on the CPU, where it resumes exactly.' }
-      : await chooseDevice(recipe.device);
-  if (['auto', 'float32'].includes(recipe.precision ?? 'auto'))
-    checkMemory(plan.model.architecture, chosen.kind, recipe.model);
+  const { plan, request } = await planWithRequest(recipe, control, begun);
+  const choice = await chooseEngine(request);
   await plan.task.reward?.prepare(rewardHost(), control.signal);
-  return { plan, chosen, checkpoint, start: plan.start, weights: await plan.model.weights() };
+  const weights = await request.weights();
+  return {
+    plan,
+    choice,
+    start: plan.start,
+    request: { ...request, weights: () => Promise.resolve(weights) },
+  };
 }
 
 function resultOf(dir: string, state: RunResult['state']): RunResult {
@@ -62,28 +67,23 @@ function resultOf(dir: string, state: RunResult['state']): RunResult {
 }
 
 async function execute(
-  { plan, weights, chosen, checkpoint, start }: Prepared,
+  { plan, request, choice, checkpoint, start }: Prepared,
   run: RunWriter,
   control: RunControl,
 ): Promise<RunResult> {
-  const stored = checkpoint?.state as StoredState | undefined;
-  const same = stored?.device === chosen.kind ? stored : undefined;
-  const device = new Device(chosen.kind, same?.threads);
+  const { device, sizing } = choice;
   const message = 'Loading the model';
-  run.setStatus({ state: 'running', message, device: chosen, notes: plan.notes });
-  for (const note of [...plan.notes, `Device: ${chosen.kind}. ${chosen.reason}`]) {
-    control.onEvent?.({ type: 'note', message: note });
-  }
+  run.setStatus({ state: 'running', message, device, memory: sizing, notes: plan.notes });
+  const chosen = [
+    `Device: ${device.kind}. ${device.reason}`,
+    `Precision: ${sizing.precision}. ${sizing.message}`,
+  ];
+  for (const note of [...plan.notes, ...chosen]) control.onEvent?.({ type: 'note', message: note });
   control.onEvent?.({ type: 'activity', message });
+  // Closed only once the status is written, since a driver can hang while it unloads.
+  let engine: OpenEngine | undefined;
   try {
-    const source = { architecture: plan.model.architecture, weights, layout: plan.layout };
-    const { precision: asked = 'auto' } = plan.recipe;
-    const precision = asked === 'auto' ? 'float32' : asked;
-    const engine = await createEngine(
-      source,
-      device,
-      same?.plan ?? { ...DEFAULT_PLANS[chosen.kind], precision },
-    );
+    engine = await openEngine(request, choice);
     const state = await (checkpoint
       ? TrainingState.restore(engine, checkpoint)
       : TrainingState.initial(engine, plan.recipe.seed, start));
@@ -93,13 +93,14 @@ async function execute(
   } catch (error) {
     // The memory cap stops a run with an InputError, whose message the run keeps.
     if (error !== control.signal?.reason || error instanceof InputError) {
-      run.setStatus({ state: 'failed', message: messageOf(error) });
-      throw error;
+      const failure = explainOutOfMemory(error);
+      run.setStatus({ state: 'failed', message: messageOf(failure) });
+      throw failure;
     }
     run.setStatus({ state: 'stopped', message: 'Stopped' });
     return resultOf(run.dir, 'stopped');
   } finally {
-    await device.close();
+    await engine?.device.close();
   }
 }
 
@@ -118,7 +119,9 @@ export async function train(recipe: Recipe, dir: string, control: RunControl = {
   await using _models = { [Symbol.asyncDispose]: closeRewardModels };
   const prepared = await unlessStopped(prepare(recipe, control), control);
   if (!prepared) return { state: 'stopped', steps: 0, heldout: { before: null, after: null } };
-  using run = RunWriter.create(dir, prepared.plan.recipe, prepared.start);
+  const { plan, choice, start } = prepared;
+  const resolved = { ...plan.recipe.resolved, setup: choice.setup };
+  using run = RunWriter.create(dir, { ...plan.recipe, resolved }, start);
   return await execute(prepared, run, control);
 }
 
@@ -141,9 +144,12 @@ export async function resume(
   const checkpoint = step === undefined ? undefined : readCheckpoint(dir, step);
   const start = checkpoint ? undefined : readStart(dir);
   const recipe = extended(run.recipe, more);
-  const prepared = await unlessStopped(prepare(recipe, control, checkpoint), control);
+  // A run that has moved to another device has that setup in its checkpoints.
+  const kept = (checkpoint?.state ?? recipe.resolved.setup) as Setup | undefined;
+  const begun = { precision: runPrecision(recipe), kept };
+  const prepared = await unlessStopped(prepare(recipe, control, begun), control);
   if (!prepared) return resultOf(dir, 'stopped');
   if (more > 0) run.setRecipe(recipe);
   run.rewind(step ?? 0);
-  return await execute({ ...prepared, start }, run, control);
+  return await execute({ ...prepared, checkpoint, start }, run, control);
 }

@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { overlaidVariables } from '../engine/environment';
 import { InputError } from '../shared/errors';
+import { isOutOfMemory, outOfMemoryAdvice } from '../shared/memory';
 import type { RunEvent } from '../shared/run';
 import { findNode } from './node-path';
 import { STOP, STOP_SIGNALS } from './protocol';
@@ -52,11 +53,9 @@ function workerArguments(): string[] {
 
 function describeDeath(code: number | null, signal: NodeJS.Signals | null, errors: string): Error {
   if (signal && STOP_SIGNALS.includes(signal)) return new JobStopped('Stopped.');
-  if (signal === 'SIGKILL' || /out of memory|bad_alloc/i.test(errors)) {
-    return new Error(
-      'The worker process was killed, most likely because memory ran out. ' +
-        'Close other programs, or use a smaller model or shorter texts.',
-    );
+  if (signal === 'SIGKILL' || isOutOfMemory(errors)) {
+    const cause = 'The worker process was killed, most likely because memory ran out.';
+    return new Error(`${cause} ${outOfMemoryAdvice(errors)}`, { cause: errors });
   }
   const lines = errors.trim().split('\n');
   const lastWords = (

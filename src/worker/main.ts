@@ -2,6 +2,7 @@
 import { json } from 'node:stream/consumers';
 import { watchMemory } from '../engine/memory';
 import { InputError, messageOf } from '../shared/errors';
+import { explainOutOfMemory } from '../shared/memory';
 import './inbox';
 import { runJob } from './jobs';
 import { dieWithParent, listenForStop, watchStopRequests } from './lifetime';
@@ -29,7 +30,7 @@ async function outcomeOf(job: Job, controller: AbortController): Promise<Outcome
     if (error instanceof InputError) return { type: 'bad-input', message: error.message };
     return {
       type: 'failure',
-      message: messageOf(error),
+      message: messageOf(explainOutOfMemory(error)),
       stack: error instanceof Error ? error.stack : undefined,
     };
   }

@@ -1,5 +1,6 @@
 /** The worker's side of a playground: takes requests in turn, and reports on each under its id. */
 import { messageOf } from '../shared/errors';
+import { explainOutOfMemory } from '../shared/memory';
 import type { Question } from '../shared/playground';
 import type { RunControl, RunEvent } from '../shared/run';
 import { Playground } from '../training/playground';
@@ -26,7 +27,7 @@ export async function servePlayground(dir: string, { signal, onEvent }: RunContr
         'row' in call ? playground.heldoutRow(call.row, control) : playground.answer(call.question, control);
       report({ id, result: await work });
     } catch (error) {
-      report({ id, error: messageOf(error) });
+      report({ id, error: messageOf(explainOutOfMemory(error)) });
     }
     open.delete(id);
   };

@@ -2,7 +2,6 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
-import { memoryFit } from '../../src/service/model-standing';
 import { newPath } from '../runs/helpers';
 import { useHub } from '../support/mock-hub';
 import { writeTinyModel } from '../support/tiny-model';
@@ -20,15 +19,6 @@ async function withHub() {
   const project = await service.api.projects.create.mutate({ title: 'Mine' });
   return { ...service, models: service.api.models, hub, files, folder, project };
 }
-
-it.each([
-  [135e6, 16e9, Infinity, 'fits', false],
-  [1.5e9, 16e9, Infinity, 'tight', false],
-  [1.5e9, 8e9, 32e9, 'too-large', false],
-  [135e6, 16e9, 2e9, 'too-large', true],
-])('weighs %d parameters against %d bytes and a cap of %d', (parameters, installed, cap, verdict, capped) => {
-  expect(memoryFit(parameters, installed, cap)).toMatchObject({ verdict, capped });
-});
 
 it('asks the hub nothing until told to, and then resumes a cancelled download', async () => {
   const { api, models, hub, files, project, resultOf } = await withHub();

@@ -1,25 +1,14 @@
 import { afterEach, expect, it, vi } from 'vitest';
-import { checkMemory, watchMemory } from '../../src/engine/memory';
-import { readArchitecture } from '../../src/engine/models/families';
+import { watchMemory } from '../../src/engine/memory';
 import { listCheckpoints, readCheckpoint, readStatus, readSteps } from '../../src/runs';
 import { resume, train } from '../../src/training/train';
 import { expectRefusal, start } from '../cli/command';
-import { folderWith } from '../support/scratch-files';
-import { tinyConfigs } from '../support/tiny-model';
 import { project, rowsOf, sft } from './project';
 
 afterEach(() => {
   vi.unstubAllEnvs();
   vi.restoreAllMocks();
   vi.useRealTimers();
-});
-
-it('refuses a model that cannot fit under the cap, from its size alone', () => {
-  const config = JSON.stringify({ ...tinyConfigs.llama, vocab_size: 1_000_000 });
-  const architecture = readArchitecture(folderWith({ 'config.json': config }), 'large');
-  checkMemory(architecture, 'cpu', 'large');
-  vi.stubEnv('WHETSTONE_MEMORY_GB', '0.1');
-  expect(() => checkMemory(architecture, 'cpu', 'large')).toThrow(/the memory cap is 0.1 GB. Raise the cap/);
 });
 
 it('stops a run that passes the cap with a checkpoint, from which it resumes on the same threads', async () => {

@@ -13,8 +13,8 @@ import { project, rowsOf, scriptAnswers, sft, watchLearner } from './project';
 
 const rows = rowsOf({ a: 'yes', b: 'no', c: 'yes', d: 'no' });
 const grpo = { method: 'grpo', prompts: 16, answers: 2, maxTokens: 6 };
-const kinds = (report: Preflight, cap?: number) =>
-  findingsOf({ ...report, disturbedBy: undefined }, report.stages, cap).map(({ tone, fix }) => [tone, fix]);
+const kinds = (report: Preflight) =>
+  findingsOf({ ...report, disturbedBy: undefined }, report.stages).map(({ tone, fix }) => [tone, fix]);
 
 describe('a preflight', () => {
   it('counts the groups with a signal and the answers that were cut', async () => {
@@ -35,7 +35,8 @@ describe('a preflight', () => {
     });
     expect(report.stages[0].sampled.shown.map(({ hasSignal }) => hasSignal)).toEqual([true, true, false]);
     expect(kinds(report)).toEqual([['warn', { kind: 'limit', stage: 0, maxTokens: 12 }]]);
-    expect(kinds(report, 1e6)[0]).toEqual(['bad', { kind: 'model' }]);
+    const exceeded = { ...report.memory, room: { isCard: false, cap: 1e6 } };
+    expect(kinds({ ...report, memory: exceeded })[0]).toEqual(['bad', { kind: 'model' }]);
   });
 
   it('times a backward pass even without a signal, offers a warm-up and leaves nothing behind', async () => {

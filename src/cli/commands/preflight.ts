@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { memoryCap } from '../../engine/limits';
+import { gigabytes } from '../../shared/figures';
 import { estimate, type Estimate, type Preflight } from '../../shared/preflight';
 import { findingsOf, percent, type Finding } from '../../shared/preflight-findings';
 import type { Recipe } from '../../shared/recipe';
@@ -7,7 +7,7 @@ import { loadRecipe } from '../../training/load-recipe';
 import { runInForeground } from '../foreground';
 import { type JsonOption, jsonOption, nonEmpty, setOption } from '../options';
 import { print, printJson, table } from '../output';
-import { duration, size } from '../progress-lines';
+import { duration } from '../progress-lines';
 
 function fixOf({ fix }: Finding): string {
   if (fix?.kind === 'limit') return ` Try --set stages.${fix.stage}.maxTokens=${fix.maxTokens}.`;
@@ -15,7 +15,7 @@ function fixOf({ fix }: Finding): string {
 }
 
 function describe(recipe: Recipe, report: Preflight, time: Estimate, findings: Finding[]): string {
-  const { peak, unmeasured, free } = report.memory;
+  const { peak, precision, message } = report.memory;
   const stages = report.stages.map(({ sampled }, index) => {
     const { method, steps } = recipe.stages[index];
     const answers = sampled
@@ -33,7 +33,8 @@ function describe(recipe: Recipe, report: Preflight, time: Estimate, findings: F
     ],
     ...stages,
     ['Evaluations', duration(time.evaluations)],
-    ['Memory', `${size(peak + unmeasured)}, with ${size(free)} free`],
+    ['Precision', precision],
+    ['Memory', `${message}${peak ? ` These few steps took ${gigabytes(peak)}.` : ''}`],
   ]);
   return [
     figures,
@@ -57,7 +58,7 @@ export function addPreflight(program: Command): void {
         report: report.stages[index],
       }));
       const time = estimate(report, { ...recipe, stages });
-      const findings = findingsOf(report, report.stages, memoryCap());
+      const findings = findingsOf(report, report.stages);
       if (options.json) printJson({ ...report, estimate: time, findings });
       else print(describe(recipe, report, time, findings));
     });

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { precisionSchema } from '../../shared/precision';
 import { deviceSchema } from '../../shared/recipe';
 import type { AnswerRequest } from '../../training/sample';
 import { runInForeground } from '../foreground';
@@ -16,6 +17,12 @@ export function addSample(program: Command): void {
     .option('--max-tokens <N>', 'most tokens in the answer', wholeNumber(1, 1_000_000), 256)
     .option('--seed <N>', 'fixes the random choices', wholeNumber(0, 2 ** 32 - 1))
     .addOption(new Option('--device <DEVICE>', 'where to run the model').choices(deviceSchema.options))
+    .addOption(
+      new Option(
+        '--precision <PRECISION>',
+        'how to hold the weights; by default as the run did, if that fits',
+      ).choices(precisionSchema.options),
+    )
     .addOption(checkpointOption())
     .addOption(jsonOption())
     .action(async (target: string, { json, ...options }: Omit<AnswerRequest, 'target'> & JsonOption) => {

@@ -1,10 +1,12 @@
 /** The files of a sentence model, as Sentence Transformers and its ONNX exports lay them out. */
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, messageOf } from '../../shared/errors';
+import { sum } from '../../shared/statistics';
 import { fetchTokenizerFiles, locateModel, TOKENIZER } from '../hub';
 import { cachedModel } from '../hub/cached';
 import { HubRepo } from '../hub/repo';
+import { isFolder } from '../hub/source';
 
 export interface SentenceFiles {
   graph: string;
@@ -16,12 +18,22 @@ export interface SentenceFiles {
 
 const GRAPHS = ['onnx/model.onnx', 'model.onnx'];
 const LONGEST_WINDOW = 512;
+/** Of a small encoder, such as all-MiniLM-L6-v2. */
+const USUAL_BYTES = 90e6;
 
 /** The hub is not asked. */
 export async function isSentenceModelCached(id: string): Promise<boolean> {
   const { folder } = await cachedModel(id);
   const has = (name: string): boolean => folder !== undefined && existsSync(join(folder, name));
   return has(TOKENIZER) && GRAPHS.some(has);
+}
+
+/** The size of its weights, or a usual size while they are not on the disk. The hub is not asked. */
+export async function sentenceModelBytes(model: string): Promise<number> {
+  const folder = isFolder(model) ? model : (await cachedModel(model)).folder;
+  if (folder === undefined) return USUAL_BYTES;
+  const sizeOf = (name: string): number => statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0;
+  return GRAPHS.map((graph) => sum([graph, `${graph}_data`].map(sizeOf))).find(Boolean) ?? USUAL_BYTES;
 }
 
 export async function findSentenceFiles(model: string, signal: AbortSignal): Promise<SentenceFiles> {

@@ -81,7 +81,7 @@ export async function verify(
   { reader, lossless }: { reader: string; lossless: boolean },
 ): Promise<{ verification: Verification; differences: Difference[] }> {
   const { trained, trainedAt, trial, remarks, choice } = bench;
-  const precision = choice.plan.precision ?? 'float32';
+  const { precision } = choice.sizing;
   compareText(trained, reopened.tokenizer, trial);
 
   await using _models = { [Symbol.asyncDispose]: closeRewardModels };

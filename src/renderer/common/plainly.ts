@@ -1,4 +1,6 @@
 /** The layers below speak of paths, recipe keys and variables. These are the same things as the screens name them. */
+import { PRECISION_NAMES } from '../../shared/memory';
+import type { Precision } from '../../shared/precision';
 import type { ChoiceName } from '../../shared/source-choices';
 
 export const CHOICE_LABELS: Record<ChoiceName, string> = {
@@ -52,9 +54,13 @@ export function plainly(message: string, folder?: string): string {
     .replace(/\b([Rr]aise|[Ll]ower) maxTokens\b/g, '$1 “Answer length limit”')
     .replace('Raise evaluateRows', 'Raise “Rows to evaluate”')
     .replace('Run `whetstone reward check` on the recipe.', 'Check the reward under Reward.')
-    .replace(' (WHETSTONE_MEMORY_GB on the command line)', '')
     .replace('add --public', 'tick “Public”')
     .replace('add --overwrite', 'tick “Replace files”')
+    .replace(/ \(WHETSTONE_(GPU_)?MEMORY_GB on the command line\)/g, '')
+    .replace(
+      /\b([Ss]et precision to|with precision) (float32|float16|int8|int4)\b/g,
+      (_, lead: string, precision: Precision) => `${lead} “${PRECISION_NAMES[precision]}”`,
+    )
     .replace('set HF_TOKEN to your access token', 'add your Hugging Face token in Settings')
     .replace('that HF_TOKEN', 'that the Hugging Face token in Settings');
 }

@@ -1,20 +1,23 @@
 import { Group } from '@mantine/core';
-import { CircleCheck, CircleX, TriangleAlert } from 'lucide-react';
+import { CircleCheck, CircleHelp, CircleX, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { limitOf } from '../../shared/memory';
 import type { MemoryFit } from '../../shared/models';
+import { fitLabel } from './words';
 
 const MARKS = {
-  fits: { Icon: CircleCheck, label: 'Fits in memory', color: 'var(--good)' },
-  tight: { Icon: TriangleAlert, label: 'Only just fits', color: 'var(--warn)' },
-  'too-large': { Icon: CircleX, label: 'Too large', color: 'var(--bad)' },
+  fits: { Icon: CircleCheck, color: 'var(--good)' },
+  tight: { Icon: TriangleAlert, color: 'var(--warn)' },
+  'too-large': { Icon: CircleX, color: 'var(--bad)' },
+  unknown: { Icon: CircleHelp, color: 'dimmed' },
 };
 
 export function FitMark({ fit }: { fit: MemoryFit }): ReactNode {
-  const { Icon, label, color } = MARKS[fit.verdict];
+  const { Icon, color } = MARKS[limitOf(fit.room) === Infinity ? 'unknown' : fit.verdict];
   return (
     <Group component="span" gap={5} wrap="nowrap" c={color} fz="sm" fw={550}>
       <Icon size={15} />
-      {label}
+      {fitLabel(fit)}
     </Group>
   );
 }

@@ -1,3 +1,4 @@
+import { describeRoom, limitOf, needFigure, PRECISION_NAMES, WEIGHTS_AT } from '../../shared/memory';
 import type { MemoryFit, Presence } from '../../shared/models';
 import { formatCount } from '../common/format';
 
@@ -15,14 +16,20 @@ export function presenceLabel(presence: Presence): string {
   return presence.partialBytes > 0 ? 'Partly downloaded' : 'Not downloaded';
 }
 
-export function fitSentence({ verdict, neededBytes, limitBytes, capped }: MemoryFit): string {
-  const limit = capped
-    ? `your cap in Settings is ${formatMemory(limitBytes)}`
-    : `this computer has ${formatMemory(limitBytes)}`;
+export function fitLabel({ verdict, precision, neededBytes, room }: MemoryFit): string {
+  if (verdict !== 'fits') return verdict === 'tight' ? 'Too little is free' : 'Too large';
+  if (limitOf(room) === Infinity) return `Needs ${needFigure(neededBytes)}`;
+  return `Fits at ${precision === 'float32' ? 'full precision' : PRECISION_NAMES[precision]}`;
+}
+
+export function fitSentence({ verdict, device, precision, neededBytes, room }: MemoryFit): string {
   const advice = {
-    fits: '',
-    tight: ' Close other programs, and keep rows short.',
-    'too-large': capped ? ' Raise the cap or choose a smaller model.' : ' Choose a smaller model.',
+    fits: precision === 'float32' ? '' : ' Fewer bits save memory, and cost a little accuracy.',
+    tight: ' Close other programs, or choose a smaller model.',
+    'too-large': ` Choose a smaller model${neededBytes <= (room.free ?? Infinity) ? ', or raise the cap in Settings' : ''}.`,
   };
-  return `Training on the processor takes about ${formatMemory(neededBytes)} of memory, and ${limit}.${advice[verdict]}`;
+  return (
+    `Training on short texts takes about ${needFigure(neededBytes)} on the ${device === 'cpu' ? 'processor' : 'graphics card'} ` +
+    `${verdict === 'fits' ? '' : 'even '}with ${WEIGHTS_AT[precision]}, and ${describeRoom(room)}.${advice[verdict]}`
+  );
 }

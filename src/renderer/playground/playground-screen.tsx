@@ -7,9 +7,11 @@ import type { Replies } from '../../shared/playground';
 import { api } from '../api';
 import { Empty } from '../common/empty';
 import { shortModel } from '../common/format';
+import { plainly } from '../common/plainly';
 import { Problem } from '../common/problem';
 import { TaskProgress } from '../common/task-progress';
 import { useTask } from '../common/use-task';
+import { Remark } from '../train/findings';
 import { QuestionForm } from './question-form';
 import { ReplyPane } from './reply-pane';
 
@@ -49,6 +51,7 @@ export function PlaygroundScreen({ run }: { run: RunDetail }): ReactNode {
       {(task.error ?? task.state?.download ?? task.state?.phase === 'waiting') && (
         <TaskProgress task={task} label="Loading the model" failure="There is no answer" />
       )}
+      {replies?.note && <Remark tone="info">{plainly(replies.note)}</Remark>}
       <SimpleGrid cols={2}>
         <ReplyPane
           title="Base model"

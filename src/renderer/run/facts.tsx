@@ -2,6 +2,7 @@ import { Anchor } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { RunDetail } from '../../shared/api';
+import { PRECISION_NAMES } from '../../shared/memory';
 import { api, useDesktop, useMethods, useProjects, useRuns } from '../api';
 import { formatCount } from '../common/format';
 import { Panel } from '../common/panel';
@@ -52,6 +53,11 @@ export function Facts({ run }: { run: RunDetail }): ReactNode {
         {run.device && (
           <Fact label="Device">
             {DEVICE_NAMES[run.device.kind]}. {run.device.reason}
+          </Fact>
+        )}
+        {run.precision && (
+          <Fact label="Precision">
+            {PRECISION_NAMES[run.precision]}. {plainly(run.memory?.message ?? '')}
           </Fact>
         )}
         <Fact label="Stages">{stages.join('\n')}</Fact>

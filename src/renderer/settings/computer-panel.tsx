@@ -12,7 +12,7 @@ import { useChange } from './use-settings';
 const WIDTH = 210;
 
 interface NumberRowProps {
-  setting: 'threads' | 'memoryGb';
+  setting: 'threads' | 'memoryGb' | 'gpuMemoryGb';
   name: string;
   hint: string;
   value: number | undefined;
@@ -41,7 +41,7 @@ function NumberRow({ setting, name, hint, value, ...input }: NumberRowProps): Re
         aria-label={name}
         hideControls
         allowNegative={false}
-        allowDecimal={setting === 'memoryGb'}
+        allowDecimal={setting !== 'threads'}
         error={change.isError}
         value={typed ?? value ?? ''}
         onChange={setTyped}
@@ -55,7 +55,7 @@ function NumberRow({ setting, name, hint, value, ...input }: NumberRowProps): Re
 }
 
 export function ComputerPanel({ settings }: { settings: Settings }): ReactNode {
-  const { chosen, computer, threads, memoryGb } = settings;
+  const { chosen, computer, threads, memoryGb, gpuMemoryGb } = settings;
   const device = useChange((text: string) => api.settings.set.mutate({ device: deviceSchema.parse(text) }));
   const inherited = chosen.memoryGb === undefined && memoryGb < computer.memoryGb;
   return (
@@ -92,11 +92,19 @@ export function ComputerPanel({ settings }: { settings: Settings }): ReactNode {
         setting="memoryGb"
         name="Memory cap"
         hint={
-          `This computer has ${computer.memoryGb.toFixed(1)} GB. A model that cannot fit is refused, and a run that ` +
-          'passes the cap saves a checkpoint and stops. A graphics card’s own memory is not counted.'
+          `This computer has ${computer.memoryGb.toFixed(1)} GB. A new run is fitted under the cap or refused, and one that ` +
+          'passes it saves a checkpoint and stops.'
         }
         value={chosen.memoryGb}
         placeholder={inherited ? `${memoryGb} GB (environment)` : 'No cap'}
+        suffix=" GB"
+      />
+      <NumberRow
+        setting="gpuMemoryGb"
+        name="Graphics memory cap"
+        hint="How much of a graphics card’s own memory to count on. Set it if Whetstone cannot tell what is free there."
+        value={chosen.gpuMemoryGb}
+        placeholder={gpuMemoryGb && !chosen.gpuMemoryGb ? `${gpuMemoryGb} GB (environment)` : 'No cap'}
         suffix=" GB"
       />
       <Doctor />

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { gigabytes } from '../../shared/figures';
+import { needFigure, WEIGHTS_AT } from '../../shared/memory';
 import type { Estimate, Preflight, StageReport } from '../../shared/preflight';
 import { percent } from '../../shared/preflight-findings';
 import { formatDuration } from '../common/format';
@@ -11,10 +12,9 @@ interface FiguresProps {
   stages: StageReport[];
   /** Absent when the report is of another recipe. */
   time?: Estimate;
-  capGb?: number;
 }
 
-export function Figures({ report: { device, memory }, stages, time, capGb }: FiguresProps): ReactNode {
+export function Figures({ report: { device, memory }, stages, time }: FiguresProps): ReactNode {
   const sampled = stages.find((stage) => stage.sampled)?.sampled;
   const isCpu = device.kind === 'cpu';
   const [least, most] = time ? [time.least, time.most].map(formatDuration) : [];
@@ -29,9 +29,9 @@ export function Figures({ report: { device, memory }, stages, time, capGb }: Fig
       </Stat>
       <Stat
         label="Memory"
-        hint={`${gigabytes(memory.free)} free${capGb === undefined ? '' : `, cap ${capGb} GB`}${isCpu ? '' : '. The card’s own is not counted'}`}
+        hint={`With ${WEIGHTS_AT[memory.precision]}${memory.peak ? `. These few steps took ${gigabytes(memory.peak)}` : ''}`}
       >
-        {gigabytes(memory.peak + memory.unmeasured)}
+        {needFigure(memory.neededBytes)}
       </Stat>
       <Stat
         label="Signal"

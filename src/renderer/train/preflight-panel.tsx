@@ -8,7 +8,6 @@ import { Panel } from '../common/panel';
 import { plainly } from '../common/plainly';
 import { Problem } from '../common/problem';
 import { TaskProgress } from '../common/task-progress';
-import { useSettings } from '../settings/use-settings';
 import { Figures } from './figures';
 import { Findings } from './findings';
 import type { Forecast } from './plan';
@@ -28,9 +27,8 @@ export function describeNeeds({ downloads, calls }: Needs = { downloads: [], cal
     .join(', and ');
 }
 
-export function useFindings(current: Forecast | undefined): Finding[] {
-  const capGb = useSettings().chosen?.memoryGb;
-  return current ? findingsOf(current.report, current.stages, capGb && capGb * 1e9) : [];
+export function findingsIn(current: Forecast | undefined): Finding[] {
+  return current ? findingsOf(current.report, current.stages) : [];
 }
 
 function Details({ report, stages, time }: Forecast): ReactNode {
@@ -75,9 +73,8 @@ interface PreflightPanelProps {
 }
 
 export function PreflightPanel({ preflight, check, outline }: PreflightPanelProps): ReactNode {
-  const { task, last, current, failure, isUnderWay, measure } = preflight;
-  const capGb = useSettings().chosen?.memoryGb;
-  const findings = useFindings(current);
+  const { task, last, current, failure, isUnderWay, obstacle, measure } = preflight;
+  const findings = findingsIn(current);
   const needs = describeNeeds(check.needs);
   const action = check.needs?.downloads.length
     ? 'Download and measure'
@@ -95,7 +92,7 @@ export function PreflightPanel({ preflight, check, outline }: PreflightPanelProp
             <Button
               size="compact-sm"
               variant="default"
-              disabled={!check.canStart || !check.needs}
+              disabled={!check.canStart || !check.needs || obstacle !== undefined}
               onClick={measure}
             >
               {action}
@@ -110,7 +107,7 @@ export function PreflightPanel({ preflight, check, outline }: PreflightPanelProp
         ) : (
           <Problem title={FAILURE} message={failure} />
         )}
-        {last && <Figures {...(current ?? { report: last, stages: last.stages })} capGb={capGb} />}
+        {last && <Figures {...(current ?? { report: last, stages: last.stages })} />}
         {current && <Findings findings={findings} outline={outline} />}
         {current && <Details {...current} />}
         {!isUnderWay && (!current || needs) && (
@@ -118,9 +115,9 @@ export function PreflightPanel({ preflight, check, outline }: PreflightPanelProp
             {!current &&
               (last
                 ? 'The recipe has changed since these figures were measured. '
-                : 'This tells the time and memory that the run needs, and whether the model has anything to learn from. ')}
+                : 'This tells how long the run takes, and whether the model has anything to learn from. ')}
             {check.canStart
-              ? needs && `Measuring ${needs}.`
+              ? (obstacle ?? (needs && `Measuring ${needs}.`))
               : 'It can be measured once the project is ready to start.'}
           </Text>
         )}

@@ -17,8 +17,9 @@ import { useLastCheck } from '../scoring/use-check';
 import { AdvancedLink, tabFor } from './advanced';
 import { Remark } from './findings';
 import { describePlan, hasReward } from './plan';
-import { describeNeeds, useFindings } from './preflight-panel';
+import { describeNeeds, findingsIn } from './preflight-panel';
 import type { Check } from './use-check';
+import type { Memory } from './use-memory';
 import type { Planning } from './use-plan';
 import type { Preflighting } from './use-preflight';
 
@@ -43,15 +44,17 @@ export function StartPanel({
   planning,
   check,
   preflight,
+  memory,
 }: {
   planning: Planning;
   check: Check;
   preflight: Preflighting;
+  memory: Memory;
 }): ReactNode {
   const { id: project, dir, recipe } = useProject();
   const ahead = useRuns().data?.filter(({ phase }) => isActive(phase)).length ?? 0;
   const { current, failure, task } = preflight;
-  const concerns = useFindings(current).filter(({ tone }) => tone !== 'info');
+  const concerns = findingsIn(current).filter(({ tone }) => tone !== 'info');
   const start = useMutation({
     mutationFn: () => {
       task.cancel();
@@ -100,6 +103,9 @@ export function StartPanel({
         )}
         {canStart && (failure ?? unreadable) && (
           <Remark tone="bad">The plan could not be tried, so the run is likely to fail too.</Remark>
+        )}
+        {canStart && memory.data?.fits === false && (
+          <Remark tone="bad">The run does not fit in memory as things stand. See “Memory”.</Remark>
         )}
         {concerns.map(({ tone, title }, index) => (
           <Remark key={index} tone={tone}>

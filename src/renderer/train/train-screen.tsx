@@ -6,11 +6,13 @@ import { RecentRuns } from '../home/recent-runs';
 import { useProject } from '../project/context';
 import { StartFromNote } from '../run/start-from-note';
 import { Advanced, useAdvancedTab } from './advanced';
+import { MemoryPanel } from './memory-panel';
 import { PlanPanel } from './plan-panel';
 import { PreflightPanel } from './preflight-panel';
 import { StartPanel } from './start-panel';
 import classes from './train.module.css';
 import { useCheck } from './use-check';
+import { useMemory } from './use-memory';
 import { usePlan } from './use-plan';
 import { usePreflight } from './use-preflight';
 
@@ -24,7 +26,8 @@ export function TrainScreen(): ReactNode {
   const { id, recipe } = useProject();
   const planning = usePlan();
   const check = useCheck();
-  const preflight = usePreflight(planning, check, useAdvancedTab() !== undefined);
+  const memory = useMemory(planning, check);
+  const preflight = usePreflight(planning, check, memory, useAdvancedTab() !== undefined);
   const runs = useRuns().data?.filter(({ project }) => project === id) ?? [];
   const outline = planning.outline.data;
   return (
@@ -33,11 +36,12 @@ export function TrainScreen(): ReactNode {
       <div className="columns">
         <Stack>
           <PlanPanel planning={planning} preflight={preflight} />
+          {recipe.data?.file && <MemoryPanel memory={memory} />}
           {recipe.data?.file && <PreflightPanel preflight={preflight} check={check} outline={outline} />}
           <Advanced problem={check.problem ?? stageFault(preflight.failure)} outline={outline} />
         </Stack>
         <div className={classes.aside}>
-          <StartPanel planning={planning} check={check} preflight={preflight} />
+          <StartPanel planning={planning} check={check} preflight={preflight} memory={memory} />
         </div>
       </div>
       {runs.length > 0 && <RecentRuns runs={runs} />}

@@ -7,6 +7,7 @@ import { useProject } from '../project/context';
 import { useSettingsQuery } from '../settings/use-settings';
 import { forecast, subjectOf, type Forecast, type Measured, type Plan, type Subject } from './plan';
 import type { Check } from './use-check';
+import type { Memory } from './use-memory';
 import type { Planning } from './use-plan';
 
 const PAUSE_MS = 400;
@@ -22,11 +23,25 @@ export interface Preflighting {
   failure: string | undefined;
   /** Measuring, or about to. */
   isUnderWay: boolean;
+  /** Why it cannot be measured now. */
+  obstacle: string | undefined;
   measure: () => void;
 }
 
+function obstacleIn({ data }: Memory): string | undefined {
+  if (data?.fits === false && !data.isRough) return 'It can be measured once it fits in memory.';
+  return data?.mustWait
+    ? 'It can be measured once the run that is training has freed its memory.'
+    : undefined;
+}
+
 /** It measures by itself when that asks nothing of the network, except over a result while `isEditing`. */
-export function usePreflight({ outline }: Planning, check: Check, isEditing: boolean): Preflighting {
+export function usePreflight(
+  { outline }: Planning,
+  check: Check,
+  memory: Memory,
+  isEditing: boolean,
+): Preflighting {
   const { id: project, recipe } = useProject();
   const settings = useSettingsQuery();
   const task = useTask<Preflight>(`preflight:${project}`);
@@ -40,7 +55,9 @@ export function usePreflight({ outline }: Planning, check: Check, isEditing: boo
     result && startedWith ? { report: result, subject: JSON.parse(startedWith) as Subject } : undefined;
   const measured = fresh ?? kept.measured;
 
-  const context = [outline.data?.dataHash, settings.data?.device, settings.data?.threads];
+  const { device, threads, memoryGb, gpuMemoryGb } = settings.data ?? {};
+  const context = [outline.data?.dataHash, device, threads, memoryGb, gpuMemoryGb];
+  const obstacle = obstacleIn(memory);
   const tag = JSON.stringify(subjectOf(recipe, context));
   const current = forecast(measured, recipe, context);
   const isFree = check.needs?.downloads.length === 0 && check.needs.calls.length === 0;
@@ -54,11 +71,12 @@ export function usePreflight({ outline }: Planning, check: Check, isEditing: boo
   const isWanted =
     isKnown &&
     isFree &&
+    !obstacle &&
     !current &&
     !isTried &&
     kept.cancelled !== tag &&
     !(isEditing && (measured ?? startedWith));
-  const isDue = isWanted && check.isSettled && !outline.isFetching;
+  const isDue = isWanted && check.isSettled && !outline.isFetching && memory.isSettled;
   const begin = useEffectEvent(measure);
   useEffect(() => {
     const timer = isDue ? setTimeout(() => begin(), PAUSE_MS) : undefined;
@@ -80,6 +98,7 @@ export function usePreflight({ outline }: Planning, check: Check, isEditing: boo
     forecastOf: (plan) => forecast(measured, { ...recipe, ...plan }, context),
     failure: startedWith === tag || startedWith === undefined ? task.error : undefined,
     isUnderWay: task.isBusy || isWanted,
+    obstacle,
     measure,
   };
 }

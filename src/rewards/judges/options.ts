@@ -1,6 +1,7 @@
 /** The `judge` and `embedder` options: a model here, or one behind an address. */
 import { z } from 'zod';
 import { isFolder, isHubId } from '../../engine/hub/source';
+import { PRECISIONS } from '../../shared/precision';
 import type { PathTools } from '../define';
 import { connectionOptions, refusingKeys, urlSchema } from '../endpoint/options';
 
@@ -19,7 +20,7 @@ const placeOptions = {
 };
 
 const FOR_ENDPOINTS = ['keyVariable', 'concurrency', 'timeoutSeconds', 'parameters'];
-const FOR_LOCAL_MODELS = ['device', 'context'];
+const FOR_LOCAL_MODELS = ['device', 'precision', 'context'];
 
 function checkPlace(options: Record<string, unknown>, context: z.RefinementCtx): void {
   const [misplaced, message] =
@@ -56,6 +57,10 @@ const judgeObject = z
       .enum(['auto', 'cpu', 'webgpu'])
       .optional()
       .describe('Where a local model runs. By default auto.'),
+    precision: z
+      .enum(PRECISIONS)
+      .optional()
+      .describe("How a local model's weights are held. By default float32."),
     context: z
       .int()
       .min(64)

@@ -1,18 +1,33 @@
 import { availableParallelism } from 'node:os';
 import { z } from 'zod';
+import type { Ground } from '../../engine/fit/request';
+import { groundOn } from '../../engine/fit/room';
 import { defaultDevice, installedMemory, threadCount } from '../../engine/limits';
 import { CURATED_MODELS } from '../../shared/models';
 import { Recent } from '../../shared/recent';
 import type { JobResults } from '../../worker/client';
+import { heldByRun, heldByTrial } from '../held-memory';
 import { standingOf } from '../model-standing';
 import { expandTyped } from '../paths';
 import { inWorker } from '../tasks';
-import { perService, procedure, router } from '../trpc';
+import { perService, procedure, router, type Context } from '../trpc';
 
 const KEPT_PROBES = 8;
 
 /** By the settings that they were made under. */
 const probes = perService(() => new Recent<Promise<JobResults['device']>>(KEPT_PROBES));
+
+const probe = (ctx: Context): Promise<JobResults['device']> =>
+  probes(ctx).get([defaultDevice(), threadCount()], () =>
+    inWorker({ kind: 'device' }, { signal: ctx.closing }),
+  );
+
+/** The device that a new run would get. One that cannot be used is reported on Home, and the CPU is sized. */
+async function ground(ctx: Context): Promise<Ground> {
+  const found = defaultDevice() === 'cpu' ? undefined : await probe(ctx).catch(() => undefined);
+  const options = { held: [...heldByRun(ctx), ...heldByTrial(ctx)], ownBytes: 0 };
+  return { ...(await groundOn(found?.kind ?? 'cpu', options)), hasFloat16: found?.hasFloat16 ?? false };
+}
 
 /** Gives the model as training would take it from the project's recipe, and so refuses the same paths. */
 const onModel = procedure
@@ -24,16 +39,16 @@ const onModel = procedure
 
 export const models = router({
   device: procedure.query(async ({ ctx }) => {
-    const probe = probes(ctx).get([defaultDevice(), threadCount()], () =>
-      inWorker({ kind: 'device' }, { signal: ctx.closing }),
-    );
-    return { ...(await probe), cores: availableParallelism(), memoryBytes: installedMemory() };
+    return { ...(await probe(ctx)), cores: availableParallelism(), memoryBytes: installedMemory() };
   }),
 
   /** In the order of the list. */
-  curated: procedure.query(() => Promise.all(CURATED_MODELS.map(({ id }) => standingOf(id)))),
+  curated: procedure.query(async ({ ctx }) => {
+    const now = await ground(ctx);
+    return Promise.all(CURATED_MODELS.map(({ id }) => standingOf(id, now)));
+  }),
 
-  standing: onModel.query(({ ctx }) => standingOf(ctx.model)),
+  standing: onModel.query(async ({ ctx }) => standingOf(ctx.model, await ground(ctx))),
 
   /** Gives the model as a recipe should name it. */
   check: onModel.mutation(async ({ ctx: { model, closing } }) => {

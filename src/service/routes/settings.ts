@@ -8,13 +8,14 @@ import { realPath } from '../real-path';
 import { endpointFormSchema, removeEndpoint, saveEndpoint, testEndpoint } from '../settings/endpoints';
 import { procedure, router, type Context } from '../trpc';
 
-const { theme, device, threads, memoryGb } = choicesSchema.shape;
+const { theme, device, threads, memoryGb, gpuMemoryGb } = choicesSchema.shape;
 /** Null returns a setting to its default. */
 const patchSchema = z.strictObject({
   theme: theme.nullable(),
   device: device.nullable(),
   threads: threads.nullable(),
   memoryGb: memoryGb.nullable(),
+  gpuMemoryGb: gpuMemoryGb.nullable(),
 });
 
 const onEndpoint = procedure.input(z.object({ id: z.string() }));

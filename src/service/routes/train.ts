@@ -3,6 +3,7 @@ import { isActive } from '../../shared/api';
 import type { Preflight } from '../../shared/preflight';
 import { draftRecipeSchema } from '../../shared/project';
 import { listMethods } from '../../training/methods';
+import { asTrial, heldByRun, heldByTrial } from '../held-memory';
 import { checkDraft, readDraft } from '../projects/draft-check';
 import { inWorker } from '../tasks';
 import { onDraft, procedure, router } from '../trpc';
@@ -29,12 +30,23 @@ export const train = router({
       ),
     ),
 
+  memory: onDraft.query(({ ctx, signal }) => {
+    const { recipe, playground, closing } = ctx;
+    // As starting the run would.
+    playground.makeRoom();
+    return inWorker(
+      { kind: 'forecastMemory', recipe, held: { run: heldByRun(ctx), trial: heldByTrial(ctx) } },
+      { signal: signal ? AbortSignal.any([signal, closing]) : closing },
+    );
+  }),
+
   preflight: onDraft.input(z.object({ offline: z.boolean() })).mutation(({ ctx, input: { offline } }) => {
     const isBusy = (): boolean => ctx.workspace.runs().some((run) => isActive(run.standing().phase));
     return ctx.tasks.start(
       async (control): Promise<Preflight> => {
         const wasBusy = isBusy();
-        const report = await inWorker({ kind: 'preflight', recipe: ctx.recipe, offline }, control);
+        const job = { kind: 'preflight', recipe: ctx.recipe, offline, held: heldByRun(ctx) } as const;
+        const report = await asTrial(ctx, control, (watched) => inWorker(job, watched));
         return wasBusy || isBusy() ? { ...report, disturbedBy: 'run' } : report;
       },
       { loadsModel: true },

@@ -29,8 +29,8 @@ export class RunQueue {
   constructor(
     private readonly workspace: Workspace,
     private readonly host: Host | undefined,
-    /** Called before a run loads its model. */
-    private readonly makeRoom: () => void,
+    /** Called before a run loads its model. False puts the run off, since it would find less memory free than is. */
+    private readonly makeRoom: () => boolean,
   ) {}
 
   start(): void {
@@ -110,12 +110,11 @@ export class RunQueue {
       if (this.attempt?.run !== run || isTraining(standing.phase)) this.announce(run, standing);
     }
     const next = isBusy ? undefined : inLine(runs).at(0);
-    if (next) this.launch(next);
+    if (next && this.makeRoom()) this.launch(next);
     this.setAwake(isBusy || next !== undefined);
   }
 
   private launch(run: Run): void {
-    this.makeRoom();
     this.attempt = new Attempt(run);
     void this.attempt.ended
       .catch((error: unknown) => {

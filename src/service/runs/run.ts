@@ -8,7 +8,13 @@ import { findRecord } from '../../runs/log-ends';
 import { stageEnds, type RunPhase, type RunSummary, type StageOutline } from '../../shared/api';
 import { InputError, messageOf } from '../../shared/errors';
 import { recipeSchema, type Recipe } from '../../shared/recipe';
-import { RUN_VERSION, type HeldoutMetrics, type ResolvedRecipe, type RunStatus } from '../../shared/run';
+import {
+  RUN_VERSION,
+  runPrecision,
+  type HeldoutMetrics,
+  type ResolvedRecipe,
+  type RunStatus,
+} from '../../shared/run';
 import { RunCurves } from './curves';
 import { isWorkerAlive, TicketFile } from './tickets';
 
@@ -23,7 +29,7 @@ const orderSchema = z.object({
 /** What the user asked for in the app. Runs from the command line have none until they are renamed. */
 export type Order = z.output<typeof orderSchema>;
 
-export type Standing = Pick<RunStatus, 'message' | 'notes' | 'device'> & { phase: RunPhase };
+export type Standing = Pick<RunStatus, 'message' | 'notes' | 'device' | 'memory'> & { phase: RunPhase };
 
 export function outlineStages({ stages }: Recipe): StageOutline[] {
   return stages.map(({ method, steps }) => ({ method, steps: Number(steps ?? 0) }));
@@ -92,6 +98,7 @@ export class Run {
       dir,
       project: order?.project,
       model: recipe.model,
+      precision: 'resolved' in recipe ? runPrecision(recipe) : undefined,
       createdAt: order?.createdAt ?? (started || (this.statOf(FILES.recipe)?.mtimeMs ?? 0)),
       phase: this.standing().phase,
       step: findRecord(join(dir, FILES.steps), 'last')?.step ?? 0,
@@ -112,8 +119,8 @@ export class Run {
   private storedStanding(): Standing {
     if (!this.hasFolder) return { phase: 'stopped', message: 'Stopped before training began.', notes: [] };
     try {
-      const { state, message, notes, device } = readStatus(this.dir);
-      return { phase: state, message, notes, device };
+      const { state, message, notes, device, memory } = readStatus(this.dir);
+      return { phase: state, message, notes, device, memory };
     } catch (error) {
       if (error instanceof InputError) return { phase: 'failed', message: messageOf(error), notes: [] };
       throw error;

@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { CONFINED_VARIABLE, type Variables } from '../../engine/environment';
 import { readSettings } from '../../engine/hub/settings';
-import { defaultDevice, installedMemory, memoryCap, threadCount } from '../../engine/limits';
+import { defaultDevice, gpuMemoryCap, installedMemory, memoryCap, threadCount } from '../../engine/limits';
 import { KEYRING_VARIABLE, type Keyring } from '../../rewards/endpoint/keyring';
 import { InputError, messageOf } from '../../shared/errors';
 import { HUB_TOKEN, type Settings } from '../../shared/settings';
@@ -59,6 +59,7 @@ export class SettingsStore {
       WHETSTONE_DEVICE: choices.device,
       WHETSTONE_THREADS: choices.threads?.toString(),
       WHETSTONE_MEMORY_GB: choices.memoryGb?.toString(),
+      WHETSTONE_GPU_MEMORY_GB: choices.gpuMemoryGb?.toString(),
       HF_HUB_CACHE: choices.models,
       [HUB_TOKEN]: this.keys.get(HUB_TOKEN),
       [CONFINED_VARIABLE]: '1',
@@ -75,6 +76,7 @@ export class SettingsStore {
       device: defaultDevice(),
       threads: threadCount(),
       memoryGb: Math.min(memoryCap(), installedMemory()) / 1e9,
+      gpuMemoryGb: gpuMemoryCap() === Infinity ? undefined : gpuMemoryCap() / 1e9,
       folders: { workspace: this.workspace, models: hub.cache, exports: this.exportsFolder },
       defaultWorkspace: defaultWorkspace(),
       endpoints: endpoints.map((endpoint) => ({

@@ -3,19 +3,20 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { loadDataset } from '../../data';
-import { chooseDevice } from '../../engine/devices/choose';
-import { createEngine } from '../../engine/engine';
-import { checkMemory, roomInMemory } from '../../engine/memory';
-import { Device } from '../../engine/runtime/device';
+import { groundOn } from '../../engine/fit/room';
+import { chooseEngine, openEngine } from '../../engine/open';
 import { closeRewardModels, rewardHost } from '../../evaluation/reward-host';
 import { generate } from '../../rollouts/generate';
 import { RunWriter } from '../../runs';
+import { InputError } from '../../shared/errors';
+import { limitOf, needFigure, type Held, type Sizing } from '../../shared/memory';
 import type { Preflight } from '../../shared/preflight';
 import type { Recipe } from '../../shared/recipe';
 import type { RunControl } from '../../shared/run';
 import { shareOver } from '../lengths';
 import type { Measurement } from '../measure';
 import { planDataset, type RunPlan } from '../plan';
+import { runRequest } from '../run-request';
 import { TrainingState } from '../state';
 import { timed, timeUpdate, type Bench } from './bench';
 import { watchOtherLoad } from './other-load';
@@ -45,13 +46,13 @@ async function timeCheckpoint({ state }: Bench, { recipe }: RunPlan): Promise<nu
   }
 }
 
-/** The keys and values of the answers that a whole step would sample beside those that were. */
-function unmeasuredBytes({ state: { engine } }: Bench, trials: readonly Trial[]): number {
-  const { layers, kvHeads, headSize } = engine.architecture;
-  const tokens = Math.max(...trials.map(({ untrained }) => untrained?.unsampledTokens ?? 0));
-  return engine.device.kind === 'cpu'
-    ? Math.min(engine.plan.cacheBytes, tokens * layers * kvHeads * headSize * 2 * 4)
-    : 0;
+/** To measure at a smaller precision than the run will have would tell nothing of that run. */
+async function refuseBesideRun({ device, neededBytes }: Sizing): Promise<void> {
+  if (neededBytes <= limitOf((await groundOn(device)).room)) return;
+  throw new InputError(
+    `Measuring needs about ${needFigure(neededBytes)} of memory, which the run that is training holds now. ` +
+      'Measure when it has ended, or add this run to the queue without measuring.',
+  );
 }
 
 function longestPrompt({ all }: Measurement, maxLength: number): number {
@@ -61,10 +62,14 @@ function longestPrompt({ all }: Measurement, maxLength: number): number {
   );
 }
 
-export async function preflight(recipe: Recipe, control: RunControl = {}): Promise<Preflight> {
+/** `held` is the memory of a run that will have ended before this one starts. */
+export async function preflight(
+  recipe: Recipe,
+  control: RunControl = {},
+  held: readonly Held[] = [],
+): Promise<Preflight> {
   const { signal, onEvent } = control;
   const say = (message: string): void => onEvent?.({ type: 'activity', message });
-  const free = roomInMemory();
   await using _models = { [Symbol.asyncDispose]: closeRewardModels };
 
   say('Checking the data and the model');
@@ -76,69 +81,66 @@ export async function preflight(recipe: Recipe, control: RunControl = {}): Promi
       onMeasured: ({ measurement }) => measurements.push(measurement),
     }),
   );
-  const { architecture, tokenizer } = plan.model;
-  const [chosen, choosing] = await timed(() => chooseDevice(recipe.device));
-  checkMemory(architecture, chosen.kind, recipe.model);
+  const request = await runRequest(plan, measurements, signal);
+  const [choice, choosing] = await timed(() => chooseEngine(request, held));
+  if (held.length > 0) await refuseBesideRun(choice.sizing);
+  onEvent?.({ type: 'partial', result: choice.sizing });
   // Not timed, since either may download, which the run then need not.
   await plan.task.reward?.prepare(rewardHost(), signal);
   const weights = await plan.model.weights();
 
   say('Loading the model');
   const otherLoad = watchOtherLoad();
-  const device = new Device(chosen.kind);
-  try {
-    const [bench, loading] = await timed(async (): Promise<Bench> => {
-      const engine = await createEngine({ architecture, weights, layout: plan.layout }, device);
-      const state = await TrainingState.initial(engine, recipe.seed, plan.start);
-      const made = { state, policy: { sampler: engine.sampler, adapter: state.adapter, tokenizer, signal } };
-      await warmUp(made, plan);
-      return made;
-    });
+  const [opened, opening] = await timed(() =>
+    openEngine({ ...request, weights: () => Promise.resolve(weights) }, choice),
+  );
+  await using engine = opened;
+  const [bench, warming] = await timed(async (): Promise<Bench> => {
+    const state = await TrainingState.initial(engine, recipe.seed, plan.start);
+    const { tokenizer } = plan.model;
+    const made = { state, policy: { sampler: engine.sampler, adapter: state.adapter, tokenizer, signal } };
+    await warmUp(made, plan);
+    return made;
+  });
 
-    const trials: Trial[] = [];
-    for (const [index, stage] of plan.stages.entries()) {
-      say(
-        plan.stages.length > 1 ? `Trying stage ${index + 1} of ${plan.stages.length}` : 'Trying a few steps',
-      );
-      trials.push(
-        await tryStage(bench, plan, stage, trials.findLast(({ untrained }) => !untrained)?.answerTokens),
-      );
-    }
-    say('Timing an evaluation and a checkpoint');
-    const evaluation = await tryEvaluation(bench, plan);
-    const checkpoint = await timeCheckpoint(bench, plan);
-
-    const { maxLength } = plan.task;
-    return {
-      device: chosen,
-      stages: trials.map(({ times, untrained }, index) => ({
-        times,
-        isAfterWarmUp: trials.slice(0, index).some((earlier) => !earlier.untrained),
-        tooLong: shareOver(measurements[index], maxLength),
-        sampled: untrained && {
-          ...untrained.sampled,
-          mostTokens: maxLength - longestPrompt(measurements[index], maxLength),
-        },
-      })),
-      maxLength,
-      heldoutRows: dataset.heldout.length,
-      seconds: {
-        load: reading + planning + choosing + loading,
-        checkpoint,
-        firstEvaluation: evaluation(
-          trials.find(({ untrained }) => untrained)?.untrained?.answerTokens ?? Infinity,
-        ),
-        evaluation: evaluation(trials[trials.length - 1].answerTokens),
-      },
-      memory: {
-        peak: 1024 * process.resourceUsage().maxRSS,
-        unmeasured: unmeasuredBytes(bench, trials),
-        free,
-      },
-      disturbedBy: otherLoad() > DISTURBING_LOAD ? 'programs' : undefined,
-      notes: plan.notes,
-    };
-  } finally {
-    await device.close();
+  const trials: Trial[] = [];
+  for (const [index, stage] of plan.stages.entries()) {
+    say(plan.stages.length > 1 ? `Trying stage ${index + 1} of ${plan.stages.length}` : 'Trying a few steps');
+    trials.push(
+      await tryStage(bench, plan, stage, trials.findLast(({ untrained }) => !untrained)?.answerTokens),
+    );
   }
+  say('Timing an evaluation and a checkpoint');
+  const evaluation = await tryEvaluation(bench, plan);
+  const checkpoint = await timeCheckpoint(bench, plan);
+
+  const { maxLength } = plan.task;
+  return {
+    device: choice.device,
+    stages: trials.map(({ times, untrained }, index) => ({
+      times,
+      isAfterWarmUp: trials.slice(0, index).some((earlier) => !earlier.untrained),
+      tooLong: shareOver(measurements[index], maxLength),
+      sampled: untrained && {
+        ...untrained.sampled,
+        mostTokens: maxLength - longestPrompt(measurements[index], maxLength),
+      },
+    })),
+    maxLength,
+    heldoutRows: dataset.heldout.length,
+    seconds: {
+      load: reading + planning + choosing + opening + warming,
+      checkpoint,
+      firstEvaluation: evaluation(
+        trials.find(({ untrained }) => untrained)?.untrained?.answerTokens ?? Infinity,
+      ),
+      evaluation: evaluation(trials[trials.length - 1].answerTokens),
+    },
+    memory: {
+      ...choice.sizing,
+      peak: choice.device.kind === 'cpu' ? 1024 * process.resourceUsage().maxRSS : undefined,
+    },
+    disturbedBy: otherLoad() > DISTURBING_LOAD ? 'programs' : undefined,
+    notes: plan.notes,
+  };
 }

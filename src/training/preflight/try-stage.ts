@@ -21,7 +21,7 @@ export interface Trial {
   /** The mean tokens of an answer in this stage. */
   answerTokens: number;
   /** Absent in a supervised stage. */
-  untrained?: { sampled: Omit<Sampled, 'mostTokens'>; answerTokens: number; unsampledTokens: number };
+  untrained?: { sampled: Omit<Sampled, 'mostTokens'>; answerTokens: number };
 }
 
 const hasSignal = ({ rollouts }: Group): boolean => !allEqual(scoresOf(rollouts));
@@ -132,7 +132,6 @@ export async function tryStage(
     untrained: {
       sampled: summarise(seen),
       answerTokens: meanTokens(seen),
-      unsampledTokens: (slots.prompts - width) * answers * maxTokens,
     },
   };
 }

@@ -7,8 +7,9 @@ export const modelJobs = {
     return (await import('../../engine/devices/doctor')).diagnose();
   },
 
-  async device(_job: object): Promise<ChosenDevice> {
-    return (await import('../../engine/devices/choose')).chooseDevice('auto');
+  async device(_job: object): Promise<ChosenDevice & { hasFloat16: boolean }> {
+    const chosen = await (await import('../../engine/devices/choose')).chooseDevice('auto');
+    return { ...chosen, hasFloat16: await (await import('../../engine/open')).offersFloat16(chosen.kind) };
   },
 
   /** Fails as training would on this model. A hub model's weights are fetched only with `download`. */

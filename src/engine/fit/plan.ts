@@ -1,0 +1,101 @@
+/** The precision and batch plan for a budget of memory. Pure, so the same budget always gives the same plan. */
+import type { Precision } from '../../shared/precision';
+import { DEFAULT_PLANS, type BatchPlan } from '../engine';
+import { estimateMemory, type Footprint, type Load as Planned } from '../footprint';
+import type { Provider } from '../graph/onnx';
+
+export interface Load extends Omit<Planned, 'plan'> {
+  /** What other models, such as a judge, take of the same memory. */
+  besideBytes?: number;
+}
+
+export interface Fit {
+  plan: BatchPlan & { precision: Precision };
+  estimate: Footprint;
+  /** The estimate's total and `besideBytes`. */
+  neededBytes: number;
+  fits: boolean;
+  /** It saves memory at a cost in speed. */
+  isShrunk: boolean;
+}
+
+/** An estimate may be low, so a plan is chosen with a tenth to spare wherever one can be. */
+export const HEADROOM = 1.1;
+
+type Cut = (usual: BatchPlan) => Partial<BatchPlan>;
+
+const SIZES = ['cacheBytes', 'rows', 'promptTokens', 'batchTokens'] as const;
+
+const cutTo = (share: number): Cut[] =>
+  SIZES.map((size) => (usual) => ({ [size]: Math.floor(share * usual[size]) }));
+
+/** In order. These cost some speed, which is worth less than precision. */
+const MILD_CUTS: Cut[] = [
+  (): Partial<BatchPlan> => ({ keptBytes: 0 }),
+  ...cutTo(1 / 2),
+  ...cutTo(1 / 4),
+  (): Partial<BatchPlan> => ({ samplerCopy: false }),
+];
+/** These cost much, and are for when no precision is left to give up. */
+const ALL_CUTS: Cut[] = [...MILD_CUTS, ...cutTo(1 / 8), ...cutTo(1 / 16)];
+
+export function hasSmallerBatches(plan: BatchPlan, provider: Provider): boolean {
+  return [...SIZES, 'keptBytes' as const].some((size) => plan[size] < DEFAULT_PLANS[provider][size]);
+}
+
+/** How one plan stands against a budget. */
+export function weigh({ besideBytes = 0, ...load }: Load, plan: Fit['plan'], budget: number): Fit {
+  const estimate = estimateMemory({ ...load, plan });
+  const neededBytes = estimate.total + besideBytes;
+  const isShrunk = plan.samplerCopy === false || hasSmallerBatches(plan, load.provider);
+  return { plan, estimate, neededBytes, fits: neededBytes <= budget, isShrunk };
+}
+
+function withCuts(load: Load, precision: Precision, cuts: readonly Cut[], budget: number): Fit {
+  const usual = DEFAULT_PLANS[load.provider];
+  const plan = { ...usual, precision };
+  for (const cut of cuts) Object.assign(plan, cut(usual));
+  return weigh(load, plan, budget);
+}
+
+export const usualFit = (load: Load, precision: Precision, budget = Infinity): Fit =>
+  withCuts(load, precision, [], budget);
+
+/** The least that a precision needs before it would be given up. */
+export const leastWithinReason = (load: Load, precision: Precision): Fit =>
+  withCuts(load, precision, MILD_CUTS, Infinity);
+
+/** Makes cuts in order until the plan fits, and then takes back those that it fits without. */
+function shrink(load: Load, precision: Precision, allowed: readonly Cut[], budget: number): Fit {
+  const tried = (cuts: readonly Cut[]): Fit => withCuts(load, precision, cuts, budget);
+  const usual = tried([]);
+  if (usual.fits) return usual;
+  const smallest = tried(allowed);
+  if (!smallest.fits) return smallest;
+  const enough = allowed.findIndex((_, last) => tried(allowed.slice(0, last + 1)).fits);
+  let cuts = allowed.slice(0, enough + 1);
+  for (const cut of cuts.toReversed()) {
+    const without = cuts.filter((other) => other !== cut);
+    if (tried(without).fits) cuts = without;
+  }
+  return tried(cuts);
+}
+
+/**
+ * The first of `precisions` that fits in `budget` bytes, with the default plan or the least cut from it.
+ * When none does, the smallest plan of all, with `fits` false.
+ */
+export function fitPlan(load: Load, budget: number, precisions: readonly Precision[]): Fit {
+  for (const allowed of [MILD_CUTS, ALL_CUTS]) {
+    for (const precision of precisions) {
+      const fit = shrink(load, precision, allowed, budget / HEADROOM);
+      if (fit.fits) return fit;
+    }
+  }
+  const [least] = precisions
+    .map((precision) => withCuts(load, precision, ALL_CUTS, budget))
+    .sort((a, b) => a.neededBytes - b.neededBytes);
+  // Without the cuts that save nothing.
+  const plain = shrink(load, least.plan.precision, ALL_CUTS, least.neededBytes);
+  return { ...plain, fits: least.fits };
+}

@@ -1,0 +1,72 @@
+/** The memory that a reward's own models take beside the one that is trained. */
+import type { SizeRequest } from '../engine/fit/request';
+import { usualFit } from '../engine/fit/plan';
+import type { Provider } from '../engine/graph/onnx';
+import { NO_LORA } from '../engine/lora/layout';
+import type { Architecture } from '../engine/models/architecture';
+import { architectureOf } from '../engine/models/known';
+import { sentenceModelBytes } from '../engine/sentence/files';
+import { helpersOf } from '../rewards/helpers';
+import type { LocalJudgeSettings } from '../rewards/host';
+import { InputError } from '../shared/errors';
+import type { Precision } from '../shared/precision';
+import { sum } from '../shared/statistics';
+
+type Bytes = (provider: Provider) => number;
+
+/** A usual question. Few come near the end of a judge's context, which would cost far more. */
+const JUDGING = { promptTokens: 1024, answerTokens: 128, rows: 16, samples: true, learns: false };
+/** As the file, and as the runtime packs it. */
+const EMBEDDER_COPIES = 2;
+
+/** A reward must mean the same on every day, so a judge is never fitted to the memory that is free. */
+export function judgeRequest(
+  { model, precision = 'float32', context = Infinity }: LocalJudgeSettings,
+  architecture: Architecture,
+): SizeRequest & { precision: Precision } {
+  const promptTokens = Math.min(JUDGING.promptTokens, context, architecture.context);
+  return {
+    name: model,
+    architecture,
+    layout: NO_LORA,
+    work: { ...JUDGING, promptTokens },
+    precision,
+    isFixed: true,
+    remedies: { precision: (other) => `Set the judge's precision to ${other}`, otherModel: true },
+  };
+}
+
+async function judgeBytes(settings: LocalJudgeSettings, signal?: AbortSignal): Promise<Bytes> {
+  const request = judgeRequest(settings, await architectureOf(settings.model, signal));
+  const { device = 'auto' } = settings;
+  return (provider) => {
+    if (device !== 'auto' && device !== provider) return 0;
+    const { total, runtime } = usualFit({ ...request, provider }, request.precision).estimate;
+    return total - runtime;
+  };
+}
+
+async function embedderBytes(model: string): Promise<Bytes> {
+  const bytes = EMBEDDER_COPIES * (await sentenceModelBytes(model));
+  return (provider) => (provider === 'cpu' ? bytes : 0);
+}
+
+/** No weights are fetched. A judge that cannot be found counts nothing: preparing the reward says what is wrong. */
+export async function helperMemory(reward: unknown, signal?: AbortSignal): Promise<Bytes> {
+  const local = helpersOf(reward).filter((helper) => 'model' in helper);
+  const distinct = new Map(local.map((helper) => [judgeKey(helper), helper]));
+  const all: Bytes[] = [];
+  for (const helper of distinct.values()) {
+    try {
+      all.push(await (helper.isEmbedder ? embedderBytes(helper.model) : judgeBytes(helper, signal)));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+    }
+  }
+  return (provider) => sum(all.map((bytes) => bytes(provider)));
+}
+
+/** Parts whose judges have the same key share one loaded model. */
+export function judgeKey({ model, device = 'auto', precision = 'float32' }: LocalJudgeSettings): string {
+  return `${device} ${precision} ${model}`;
+}

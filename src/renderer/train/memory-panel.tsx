@@ -1,0 +1,83 @@
+import { Button, Group, Loader, NativeSelect, Stack, Text } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { needFigure, PRECISION_NAMES, type MemoryForecast } from '../../shared/memory';
+import { precisionSchema, type PrecisionChoice } from '../../shared/precision';
+import { Panel } from '../common/panel';
+import { plainly } from '../common/plainly';
+import { useProject } from '../project/context';
+import { Remark } from './findings';
+import type { Memory } from './use-memory';
+
+const MEANINGS: Record<PrecisionChoice, string> = {
+  auto: 'Takes the most exact that fits.',
+  float32: 'The model exactly as it was published.',
+  float16: 'Very nearly exact. Only some graphics cards have it.',
+  int8: 'Close to the published model, in far less memory.',
+  int4: 'The least memory. The model starts out worse, most of all a small one.',
+};
+
+function labelOf(choice: PrecisionChoice, forecast: MemoryForecast | null | undefined): string {
+  if (choice === 'auto') return 'Automatic';
+  const option = forecast?.options.find(({ precision }) => precision === choice);
+  if (!option) return PRECISION_NAMES[choice];
+  const verdict = option.fits ? (option.isShrunk ? ', slower' : '') : ', does not fit';
+  return `${PRECISION_NAMES[choice]}: ${needFigure(option.neededBytes)}${verdict}`;
+}
+
+function Verdict({ memory: { data, error, isReady }, dir }: { memory: Memory; dir: string }): ReactNode {
+  if (!isReady) return <Remark tone="todo">It is worked out once the project is ready to start.</Remark>;
+  if (error) return <Remark tone="bad">It could not be worked out. {plainly(error, dir)}</Remark>;
+  if (data === undefined) return <Remark tone="todo">Working out what the run needs.</Remark>;
+  if (data === null) return <Remark tone="info">It is worked out once the model is downloaded.</Remark>;
+  const isChecked = data.room.free !== undefined || data.room.cap !== undefined;
+  const title = data.fits ? (isChecked ? 'It fits' : 'Not checked') : 'It does not fit';
+  return (
+    <Remark tone={data.fits ? (isChecked ? 'good' : 'info') : 'bad'}>
+      <b>{title}.</b> {plainly(data.message, dir)}
+      {data.isRough && ' This takes the prompts to be short, until the model is downloaded.'}
+      {data.mustWait && ' That counts the memory of the run that is training now, which this one waits for.'}
+    </Remark>
+  );
+}
+
+export function MemoryPanel({ memory }: { memory: Memory }): ReactNode {
+  const { recipe, edit, dir } = useProject();
+  const chosen = precisionSchema.safeParse(recipe.precision).data ?? 'auto';
+  const { data, isReady, isSettled } = memory;
+  const hasFloat16 = chosen === 'float16' || data?.options.some(({ precision }) => precision === 'float16');
+  const choices = precisionSchema.options.filter((choice) => choice !== 'float16' || hasFloat16);
+  const aside = isSettled ? (
+    <Button size="compact-sm" variant="default" flex="none" onClick={memory.refresh}>
+      Check again
+    </Button>
+  ) : (
+    <Loader size="xs" role="status" aria-label="Working out the memory" />
+  );
+  return (
+    <Panel
+      title="Memory"
+      hint="Precision is how exactly the model’s own weights are held while it trains. Fewer bits take less memory."
+      aside={isReady && aside}
+    >
+      <Stack gap="sm">
+        <Group wrap="nowrap">
+          <NativeSelect
+            aria-label="Precision"
+            w={280}
+            flex="none"
+            value={chosen}
+            data={choices.map((value) => ({ value, label: labelOf(value, data) }))}
+            onChange={({ currentTarget }) => {
+              const precision = precisionSchema.parse(currentTarget.value);
+              edit({ precision: precision === 'auto' ? undefined : precision });
+            }}
+          />
+          <Text size="sm" c="dimmed">
+            {MEANINGS[chosen]}
+          </Text>
+        </Group>
+        <Verdict memory={memory} dir={dir} />
+      </Stack>
+    </Panel>
+  );
+}

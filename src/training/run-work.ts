@@ -1,0 +1,67 @@
+/** What a run asks of the memory: its longest texts and its widest step. */
+import type { Work } from '../engine/footprint';
+import type { SizeRequest } from '../engine/fit/request';
+import { wholePercent } from '../shared/figures';
+import type { StageSettings } from '../shared/recipe';
+import { tokensIn, type Length, type Measurement } from './measure';
+import type { RunPlan } from './plan';
+
+/** A lower limit is no way out if it leaves fewer of a stage's rows than this. */
+const LEAST_KEPT = 0.5;
+
+const longest = (lengths: readonly Length[], of: (length: Length) => number): number =>
+  lengths.reduce((most, length) => Math.max(most, of(length)), 0);
+
+export function answersInStep({ prompts, answers, batch }: StageSettings): number {
+  return Number(batch ?? Number(prompts) * Number(answers));
+}
+
+export function runWork(
+  { recipe, task, stages, heldout }: RunPlan,
+  measurements: readonly Measurement[],
+): { work: Work; shorter: NonNullable<SizeRequest['remedies']>['shorter'] } {
+  const evaluated = heldout.rows.map((row): Length => {
+    const prompt = task.prompter.prompt(row);
+    const answer = task.reward ? heldout.maxTokens : stages[stages.length - 1].slots.answerRoom(prompt);
+    return { prompt: prompt.tokens.length, answer };
+  });
+  const lengths = [...measurements.flatMap(({ all }) => all), ...evaluated];
+  const rows = Math.max(evaluated.length, ...stages.map(({ settings }) => answersInStep(settings)));
+  const samples = stages.some(({ slots }) => !slots.written) || (!!task.reward && evaluated.length > 0);
+
+  function workWithin(maxLength: number): Work {
+    const used = lengths.filter((length) => tokensIn(length) <= maxLength);
+    const answerTokens = longest(used, ({ answer }) => answer);
+    // The longest prompt and the longest answer need not be of one row.
+    return {
+      promptTokens: longest(used, tokensIn) - answerTokens,
+      answerTokens,
+      rows,
+      samples,
+      learns: true,
+    };
+  }
+
+  const shorter = (fits: (work: Work) => boolean): string | undefined => {
+    const keptAt = (limit: number): number =>
+      Math.min(
+        ...[...measurements.map(({ sample }) => sample), evaluated]
+          .filter((some) => some.length > 0)
+          .map((some) => some.filter((length) => tokensIn(length) <= limit).length / some.length),
+      );
+    const limits = [...new Set(lengths.map(tokensIn))]
+      .filter((n) => n < task.maxLength)
+      .sort((a, b) => a - b);
+    let [low, high] = [-1, limits.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if (fits(workWithin(limits[middle]))) low = middle;
+      else high = middle;
+    }
+    if (low < 0 || keptAt(limits[low]) < LEAST_KEPT) return undefined;
+    const skip = recipe.data.tooLong === 'stop' ? ' and data.tooLong to skip' : '';
+    const lost = wholePercent(Math.max(0.01, 1 - keptAt(limits[low])));
+    return `Set data.maxLength to ${limits[low]}${skip}, which leaves out up to ${lost} of the rows`;
+  };
+  return { work: workWithin(task.maxLength), shorter };
+}
