@@ -58,3 +58,8 @@ def next_logprobs(logits: torch.Tensor, tokens: list[int]) -> torch.Tensor:
     """Entry i is the log-probability of tokens[i + 1]."""
     targets = torch.tensor(tokens[1:], dtype=torch.long)
     return logits[:-1].log_softmax(-1).gather(1, targets[:, None])[:, 0]
+
+
+@torch.no_grad()
+def score(model: torch.nn.Module, sequences: list[list[int]]) -> list[list[float]]:
+    return [next_logprobs(logits_of(model, tokens), tokens).tolist() for tokens in sequences]

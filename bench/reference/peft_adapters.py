@@ -5,9 +5,8 @@ import json
 from pathlib import Path
 
 import torch
-from common import load_model
+from common import load_model, score
 from peft import LoraConfig, PeftModel, get_peft_model
-from peft_logprobs import score
 
 
 @torch.no_grad()

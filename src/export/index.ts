@@ -124,12 +124,12 @@ export async function exportCheckpoint(
   checkPlace(place, size + SPARE_BYTES);
   const bench = await prepareBench(trained, request, control);
   const { remarks } = bench;
-  const licence = await readLicence(trained.model.files, control);
+  const licence = await readLicence(trained.model.files, place.prefix, control);
   if (!licence.isComplete)
     remarks.notes.push("The hub could not be asked for the base model's licence. See its page there.");
 
   using staging = new Staging(place, { signal: control.signal, onBytes: progress(size, control) });
-  for (const [name, content] of licence.files) await staging.write(place.prefix + name, content);
+  for (const [name, content] of licence.files) await staging.write(name, content);
   const caveats = await writeModel(format, subject, staging);
   remarks.notes.push(...caveats);
   const { verification, differences } = await readBack(format, subject, staging, bench, caveats);

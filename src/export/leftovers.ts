@@ -24,15 +24,16 @@ export function removeIfEmpty(folder: string): boolean {
 }
 
 /** Files enter an existing folder as hard links, so those that got there can be told from the user's own. */
-function withdraw(from: string, to: string): void {
-  for (const entry of ifPresent(() => readdirSync(from, { withFileTypes: true })) ?? []) {
+function withdraw(from: string, to: string): boolean {
+  const withdrawn = (ifPresent(() => readdirSync(from, { withFileTypes: true })) ?? []).filter((entry) => {
     const paths = [join(from, entry.name), join(to, entry.name)] as const;
+    if (entry.isDirectory()) return withdraw(...paths) && removeIfEmpty(paths[1]);
     const [staged, placed] = paths.map((path) => ifPresent(() => statSync(path, { bigint: true })));
-    if (entry.isDirectory()) {
-      withdraw(...paths);
-      removeIfEmpty(paths[1]);
-    } else if (staged && staged.nlink > 1n && staged.ino === placed?.ino) rmSync(paths[1]);
-  }
+    const isOurs = staged !== undefined && staged.nlink > 1n && staged.ino === placed?.ino;
+    if (isOurs) rmSync(paths[1]);
+    return isOurs;
+  });
+  return withdrawn.length > 0;
 }
 
 /** Also takes back the files of an export that was only partly put in place. */

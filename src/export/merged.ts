@@ -79,10 +79,15 @@ export const merged: Format<'merged'> = {
   },
 
   async write({ trained, quant }, tensors, output) {
-    await writeWeights(await tensors(), TYPES[quant].stored, output);
+    const { part } = trained.model.architecture.names;
+    const renamed = (name: string): string => (part === undefined ? name : name.replace(`.${part}.`, '.'));
+    const named = new Map([...(await tensors())].map(([name, tensor]) => [renamed(name), tensor]));
+    await writeWeights(named, TYPES[quant].stored, output);
     await writeFiles(output, await textFiles(trained));
     await output.write(CONFIG_FILE, jsonText(modelConfig(trained, TYPES[quant].dtype)));
-    return [];
+    return part === undefined
+      ? []
+      : ['The base model also reads images. The export is its text model alone.'];
   },
 
   async reopen(folder, { trained }) {

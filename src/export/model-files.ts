@@ -81,11 +81,23 @@ export async function writeFiles(output: Output, files: Map<string, string | Uin
   for (const [name, content] of files) await output.write(name, content);
 }
 
+/** Of a Gemma 3 that also reads images, the text half as a model of its own. */
+function textHalf({
+  text_config,
+  bos_token_id,
+  eos_token_id,
+}: Record<string, unknown>): Record<string, unknown> {
+  const kind = { model_type: 'gemma3_text', architectures: ['Gemma3ForCausalLM'] };
+  return { bos_token_id, eos_token_id, ...(text_config as object), ...kind };
+}
+
 /** The content of `config.json`, for weights of the PyTorch type `dtype`. */
 export function modelConfig(trained: TrainedModel, dtype: string): Record<string, unknown> {
+  const { tied, names } = trained.model.architecture;
+  const base = baseSettings(trained, CONFIG_FILE);
   return {
-    ...baseSettings(trained, CONFIG_FILE),
-    tie_word_embeddings: trained.model.architecture.tied,
+    ...(names.part === undefined ? base : textHalf(base)),
+    tie_word_embeddings: tied,
     dtype,
     torch_dtype: dtype,
   };

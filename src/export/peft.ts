@@ -1,17 +1,13 @@
 /** The adapter alone, for PEFT to load on top of the base model. */
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { z } from 'zod';
-import { layOutLora } from '../engine/lora/layout';
-import { adapterConfig, decodeAdapter, encodeAdapter } from '../engine/lora/peft';
+import { adapterConfig, encodeAdapter } from '../engine/lora/peft';
+import { openPeftAdapter } from '../engine/lora/peft-files';
+import { importAdapter } from '../engine/lora/peft-import';
 import { ADAPTER_FILE } from '../training/state';
 import type { Format } from './format';
 import { jsonText, reopenTokenizer, sizeOfFiles, textFiles, writeFiles } from './model-files';
 import { python, transformersUsage } from './transformers-usage';
 
 const CONFIG_FILE = 'adapter_config.json';
-
-const configSchema = z.object({ r: z.number(), lora_alpha: z.number(), target_modules: z.array(z.string()) });
 
 export const peft: Format<'peft'> = {
   library: 'peft',
@@ -31,18 +27,12 @@ export const peft: Format<'peft'> = {
   },
 
   async reopen(folder, { trained }) {
-    const { architecture } = trained.model;
-    const config = configSchema.parse(JSON.parse(readFileSync(join(folder, CONFIG_FILE), 'utf8')));
-    const layout = layOutLora(architecture, {
-      rank: config.r,
-      alpha: config.lora_alpha,
-      targets: config.target_modules,
-    });
-    return {
-      tokenizer: await reopenTokenizer(folder, trained),
-      source: { architecture, layout, weights: await trained.model.weights() },
-      layers: decodeAdapter(architecture, layout, readFileSync(join(folder, ADAPTER_FILE)), ADAPTER_FILE),
-    };
+    const { model, recipe } = trained;
+    const { architecture } = model;
+    const adapter = await openPeftAdapter(folder, {});
+    const { layout, layers } = await importAdapter(adapter, architecture, recipe.model, recipe.seed);
+    const source = { architecture, layout, weights: await model.weights() };
+    return { tokenizer: await reopenTokenizer(folder, trained), source, layers };
   },
 
   usage(place, subject, asking) {

@@ -138,7 +138,10 @@ export class Staging implements Output, Disposable {
       for (const folder of new Set(placed.map((path) => dirname(path)))) syncFolder(folder);
       rename(this.folder, join(this.root, 'placed'));
     } catch (error) {
-      for (const path of placed) rmSync(path, { force: true });
+      for (const path of placed) {
+        rmSync(path, { force: true });
+        if (dirname(path) !== this.place.folder) removeIfEmpty(dirname(path));
+      }
       throw error;
     }
   }

@@ -16,7 +16,9 @@ export function transformersUsage(
   const { stopStrings } = trained.model.tokenizer;
   const switched = thinking === undefined ? '' : `, enable_thinking=${thinking ? 'True' : 'False'}`;
   const stops =
-    stopStrings.length > 0 ? `, stop_strings=${JSON.stringify(stopStrings)}, tokenizer=tokenizer` : '';
+    stopStrings.length > 0
+      ? `, stop_strings=[${stopStrings.map(python).join(', ')}], tokenizer=tokenizer`
+      : '';
   const lines = [
     ...imports,
     '',

@@ -5,7 +5,7 @@ import { syncBuiltinESMExports } from 'node:module';
 import { basename } from 'node:path';
 
 const { after, step, gate } = JSON.parse(process.env.TEST_PAUSE);
-const { appendFileSync, openSync } = fs;
+const { appendFileSync, linkSync, openSync, renameSync } = fs;
 const sleep = (milliseconds) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
 let lastStep;
 
@@ -30,6 +30,16 @@ fs.openSync = (path, flags, ...rest) => {
   const isOptimizer = flags === 'w' && basename(String(path)) === 'optimizer.safetensors';
   if (after === 'half a checkpoint' && isOptimizer && lastStep === step) pause();
   return fd;
+};
+
+fs.renameSync = (from, to) => {
+  if (after === 'writing an export' && basename(from) === 'model.safetensors.partial') pause();
+  renameSync(from, to);
+};
+
+fs.linkSync = (from, to) => {
+  linkSync(from, to);
+  if (after === 'placing half an export' && basename(to) === 'model.safetensors') pause();
 };
 
 syncBuiltinESMExports();

@@ -42,7 +42,11 @@ export function tinyProject() {
 export const until = <T>(check: () => T) => vi.waitUntil(check, { timeout: 120_000, interval: 20 });
 
 /** Holds the worker that is started with `env` at a point of its run: see pause-hook.js. */
-export function pauseAt(dir: string, after: 'step' | 'half a checkpoint', step: number) {
+export function pauseAt(
+  dir: string,
+  after: 'step' | 'half a checkpoint' | 'writing an export' | 'placing half an export',
+  step?: number,
+) {
   const gate = `${dir}.gate`;
   const release = () => rmSync(gate, { force: true });
   onTestFinished(release);

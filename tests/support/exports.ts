@@ -20,6 +20,22 @@ export const EXPORT_ROWS = [
   { prompt: 'a\n\nb 12345 café', answer: 'yes' },
 ];
 
+export const TOOL = { type: 'function', function: { name: 'fit', description: 'size < 5 é' } };
+
+/** With generation tags and `tojson`. */
+export const TOOL_TEMPLATE = [
+  '{% for tool in tools or [] %}',
+  '{{ tool | tojson }}',
+  '{% endfor %}',
+  '{% for m in messages %}',
+  '  {% if m.role == "assistant" %}',
+  '    {%- generation -%}{{ m.content + eos_token }}{%- endgeneration -%}',
+  '  {% else %}',
+  '[{{ m.content }}]',
+  '  {% endif %}',
+  '{% endfor %}',
+].join('\n');
+
 /**
  * A run with one checkpoint, of step 1, whose adapter is seeded noise of the size `spread`. Nothing is trained and
  * no weights are loaded. `model` is a hub id, a folder or the options of `writeTinyModel`; the rest goes to the recipe.

@@ -115,12 +115,16 @@ export function modelCard(facts: CardFacts): string {
   const name = escaped(base.model);
   const revision = base.revision === null ? 'a local folder' : `revision ${base.revision}`;
   const stated = licence.files.size > 0 ? ` See ${escaped([...licence.files.keys()].join(', '))}.` : '';
+  const terms =
+    base.licence === 'unknown'
+      ? "The base model's licence is unknown. Check its terms before you use or share this model."
+      : `The base model's licence is ${escaped(base.licence)}.`;
   const blocks = [
     frontMatter(facts),
     `# ${name}, fine-tuned`,
     `This is ${KINDS[format]} in ${escaped(quant)}, trained with Whetstone from ${name} (${revision}). ` +
       `It is step ${step} of ${recipe.resolved.totalSteps}.`,
-    `The base model's licence is ${escaped(base.licence)}, and applies to this model too.${stated}`,
+    `${terms}${stated}`,
     '## Use',
     ...asking(recipe.data),
     ...usage.flatMap(({ tool, language, text }) => [

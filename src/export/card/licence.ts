@@ -63,12 +63,13 @@ function frontMatter(card: string): unknown {
   }
 }
 
-export async function readLicence(model: ModelFiles, control: RunControl): Promise<Licence> {
+/** `prefix` goes before the names of the files. */
+export async function readLicence(model: ModelFiles, prefix: string, control: RunControl): Promise<Licence> {
   const isComplete = await fetchFiles(model, control);
   const files = new Map<string, Uint8Array>();
   for (const name of LICENCE_FILES) {
     const content = readIfFile(join(model.folder, name));
-    if (content) files.set(name, content);
+    if (content) files.set(prefix + name, content);
   }
   const card = new TextDecoder().decode(readIfFile(join(model.folder, CARD_FILE)));
   return {

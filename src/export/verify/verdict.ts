@@ -56,7 +56,7 @@ function doubts({ learnt, stopped }: Agreement, scores: Scores | null): string[]
     );
   if (stopped.checkpoint === 0)
     found.push(
-      'None of the checkpoint’s answers ended before the token limit, so the export may run on too.',
+      "None of the checkpoint's answers ended before the token limit, so the export may run on too.",
     );
   return found;
 }
