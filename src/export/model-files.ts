@@ -53,9 +53,11 @@ export async function textFiles(trained: TrainedModel): Promise<Map<string, stri
   if (lone !== undefined) files.set('chat_template.jinja', lone);
   const { specialTokens, definition } = await readTokenizerFiles(base.folder);
   const settings = {
-    tokenizer_class: 'PreTrainedTokenizerFast',
     eos_token: specialTokens.eos_token as string | undefined,
     ...baseSettings(trained, TOKENIZER_CONFIG),
+    // A class such as LlamaTokenizer rebuilds parts of tokenizer.json, and can then give other ids than training had.
+    tokenizer_class: 'PreTrainedTokenizerFast',
+    model_input_names: ['input_ids', 'attention_mask'],
     chat_template: lone ?? templates,
   };
   settings.eos_token ??= definition.added_tokens.find(({ id }) => id === tokenizer.stopTokens[0])?.content;

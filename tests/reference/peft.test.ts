@@ -30,7 +30,7 @@ const CASES = {
     data: { system: 'Say "\\n" or \'é\' ```.\nBriefly.', examples: [{ prompt: 'One?', answer: '1' }] },
     usage: true,
   },
-  'the real model': { real: true },
+  'the real model': { real: true, spread: 0.05 },
 };
 
 async function withCheckpoint(dir: string, work) {
