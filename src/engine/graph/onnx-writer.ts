@@ -26,7 +26,6 @@ export interface OnnxGraph {
 }
 
 const MICROSOFT = 'com.microsoft';
-const INLINE_BYTES = 1024;
 export const DATA_TYPES = {
   float32: DataType.FLOAT,
   float16: DataType.FLOAT16,
@@ -50,11 +49,9 @@ function attribute(name: string, value: Attributes[string]): MessageInitShape<ty
   return { name, type: AttributeType.INTS, ints: value.map(BigInt) };
 }
 
-function valueInfo(
-  name: string,
-  type: keyof typeof DATA_TYPES,
-  shape?: Shape,
-): MessageInitShape<typeof ValueInfoProtoSchema> {
+export type ValueInfo = MessageInitShape<typeof ValueInfoProtoSchema> & { name: string };
+
+export function valueInfo(name: string, type: keyof typeof DATA_TYPES, shape?: Shape): ValueInfo {
   const dim = shape?.map((size) => ({
     value:
       typeof size === 'number'
@@ -71,8 +68,9 @@ export class OnnxWriter {
     input: string[];
     output: string[];
   })[] = [];
-  private readonly initializer: MessageInitShape<typeof TensorProtoSchema>[] = [];
-  private readonly inputInfo: MessageInitShape<typeof ValueInfoProtoSchema>[] = [];
+  protected readonly inlineBytes: number = 1024;
+  protected readonly initializer: MessageInitShape<typeof TensorProtoSchema>[] = [];
+  protected readonly inputInfo: ValueInfo[] = [];
   private readonly lists = new Map<string, string>();
   private readonly graph: Omit<OnnxGraph, 'model'> = {
     externalData: [],
@@ -102,7 +100,7 @@ export class OnnxWriter {
     const name = `%c${this.initializer.length}`;
     const data = new Uint8Array(values.buffer as ArrayBuffer, values.byteOffset, values.byteLength);
     const tensor = { name, dataType: DATA_TYPES[elementTypeOf(values)], dims: dims.map(BigInt) };
-    if (data.length <= INLINE_BYTES) {
+    if (data.length <= this.inlineBytes) {
       this.initializer.push({ ...tensor, rawData: data });
     } else {
       const path = `constant${this.graph.externalData.length}`;
@@ -134,7 +132,7 @@ export class OnnxWriter {
     const renamed = new Map<string, string>();
     for (const [name, value] of Object.entries(outputs)) {
       const source = computed.has(value) && !renamed.has(value) ? value : this.node('Identity', [value]);
-      renamed.set(source, outputName(name));
+      renamed.set(source, this.outputInfo(name, type).name);
     }
     const rename = (value: string): string => renamed.get(value) ?? value;
     const model = create(ModelProtoSchema, {
@@ -153,10 +151,14 @@ export class OnnxWriter {
         })),
         initializer: this.initializer,
         input: this.inputInfo,
-        output: Object.keys(outputs).map((name) => valueInfo(outputName(name), type)),
+        output: Object.keys(outputs).map((name) => this.outputInfo(name, type)),
       },
     });
     return { ...this.graph, model: toBinary(ModelProtoSchema, model) };
+  }
+
+  protected outputInfo(name: string, type: ElementType): ValueInfo {
+    return valueInfo(outputName(name), type);
   }
 }
 

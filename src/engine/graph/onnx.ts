@@ -93,8 +93,8 @@ export function toOnnx(
   outputs: Record<string, Tensor>,
   provider: Provider,
   given: Record<string, Tensor> = {},
+  w = new OnnxWriter(),
 ): OnnxGraph {
-  const w = new OnnxWriter();
   const givenNames = new Map(Object.entries(given).map(([name, node]) => [node, name]));
   const values = new Map<Tensor, string>();
   const valueOf = (node: Tensor): string => values.get(node) ?? '';

@@ -51,7 +51,7 @@ export function ancestorMask({ parents, paths }: PrefixTree, window: number): Fl
   return mask;
 }
 
-function sharedLength(a: Tokens, b: Tokens): number {
+export function sharedLength(a: Tokens, b: Tokens): number {
   let length = 0;
   while (length < a.length && a[length] === b[length]) length++;
   return length;

@@ -88,7 +88,7 @@ function attentionMask(
   return { data, dims: [rows.length, 1, width] };
 }
 
-function stopReason({ tokens }: Sample, options: SampleOptions): StopReason | undefined {
+export function stopReason({ tokens }: Sample, options: SampleOptions): StopReason | undefined {
   if (options.stopTokens.includes(tokens[tokens.length - 1])) return 'end-token';
   if (options.stopWhen?.(tokens)) return 'stop-string';
   return tokens.length >= options.maxTokens ? 'length' : undefined;
