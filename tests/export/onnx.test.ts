@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import { ort } from '../../src/engine/runtime/ort';
 import { transposed } from '../../src/engine/weights/numbers';
 import { BLOCK, emptyQuantised, quantiseRows } from '../../src/engine/weights/quantise';
+import { exportCheckpoint } from '../../src/export';
 import { onnxFormat } from '../../src/export/onnx';
 import { openRunner } from '../../src/export/onnx/runner';
 import { noisyRun } from '../support/exports';
@@ -182,6 +183,23 @@ test.each(['llama', 'gemma3', 'phi3', 'qwen3', 'gpt2'])(
     expect(largestGap(flatten(scores), field(expected, 'logprobs'))).toBeLessThan(1e-4);
   },
 );
+
+test.each(['f32', 'q4'])('an export at %s passes its check against the checkpoint', async (quant) => {
+  const { dir } = await noisyRun({ model: { family: 'gemma3', vision: true } });
+  const report = await exportCheckpoint({
+    dir,
+    checkpoint: 'last',
+    format: 'onnx',
+    quant,
+    out: `${dir}-out`,
+  });
+  expect(report.files).toContain(quant === 'q4' ? 'onnx/model_q4.onnx_data' : 'onnx/model.onnx_data');
+  expect(report.verification.learnt).toBeCloseTo(1, quant === 'q4' ? 0 : 3);
+  expect(readJson(report.folder, 'config.json')).toMatchObject({
+    model_type: 'gemma3_text',
+    hidden_size: 32,
+  });
+});
 
 test('the user is told of a stop text and of a shortened context', async () => {
   expect((await tinyExport()).notes).toEqual([]);

@@ -1,7 +1,13 @@
 /** The decoder as a file that stands alone, with the inputs and outputs that Transformers.js expects. */
 import { TensorProto_DataLocation as DataLocation } from 'onnx-buf';
 import { toOnnx } from '../../engine/graph/onnx';
-import { DATA_TYPES, OnnxWriter, valueInfo, type ValueInfo } from '../../engine/graph/onnx-writer';
+import {
+  DATA_TYPES,
+  OnnxWriter,
+  valueInfo,
+  type Attributes,
+  type ValueInfo,
+} from '../../engine/graph/onnx-writer';
 import { isStatic, type Dim, type Shape } from '../../engine/graph/shape';
 import type { ElementType, Tensor } from '../../engine/graph/tensor';
 import type { Architecture } from '../../engine/models/architecture';
@@ -42,6 +48,15 @@ class DecoderWriter extends OnnxWriter {
     if (isStatic(values)) return super.integers(values);
     const sizes = values.map((dim) => this.size(dim));
     return this.once(values.join(), () => this.node('Concat', sizes, { axis: 0 }));
+  }
+
+  /** The browser's build has no GatherBlockQuantized. Only an embedding is gathered, and its codes are whole bytes. */
+  override fused(opType: string, args: string[], attributes?: Attributes): string {
+    if (opType !== 'GatherBlockQuantized') return super.fused(opType, args, attributes);
+    const [codes, ids, scales] = args;
+    const rows = this.cast(this.node('Gather', [codes, ids]), 'float32');
+    const centred = this.node('Sub', [rows, this.constant(Float32Array.of(128), [])]);
+    return this.node('Mul', [centred, this.node('Gather', [scales, ids])]);
   }
 
   protected override outputInfo(name: string, type: ElementType): ValueInfo {

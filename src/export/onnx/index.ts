@@ -1,6 +1,7 @@
 /** A decoder with a cache of keys and values, in the folder layout that Transformers.js loads. */
 import { join } from 'node:path';
 import { InputError } from '../../shared/errors';
+import { sum } from '../../shared/statistics';
 import type { Format, Subject } from '../format';
 import { reopenTokenizer, writeFiles } from '../model-files';
 import { encodeFile, planFiles, type DataFile } from './data-files';
@@ -14,8 +15,6 @@ import { planWeights, type Weight } from './weights';
 /** The limit of Transformers.js. */
 const MAX_DATA_FILES = 100;
 const WEBASSEMBLY_BYTES = 2 ** 32;
-
-const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
 
 function notes({ trained }: Subject<'onnx'>, files: readonly DataFile[]): string[] {
   const { architecture, tokenizer } = trained.model;
