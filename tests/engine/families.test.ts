@@ -18,8 +18,13 @@ function centred(values) {
   return values.map((value) => value - mean);
 }
 
+/** These differ from another case only in names and in what is fed, and a software GPU takes seconds for each. */
+const CPU_ONLY = ['qwen2-window', 'gemma3-vision', 'mistral'];
+
 describe.each(providers)('on %s, agrees with Transformers and PEFT', (provider) => {
-  test.each(Object.keys(referenceCases))('%s', async (name) => {
+  const names = Object.keys(referenceCases).filter((name) => provider === 'cpu' || !CPU_ONLY.includes(name));
+
+  test.each(names)('%s', async (name) => {
     const fixture = JSON.parse(
       readFileSync(new URL(`../fixtures/tiny-models/${name}.json`, import.meta.url), 'utf8'),
     );
