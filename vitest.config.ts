@@ -6,7 +6,7 @@ export default defineConfig({
   oxc: { target: 'node20' },
   test: {
     include: ['tests/**/*.test.ts'],
-    exclude: ['tests/reference/**'],
+    exclude: ['tests/reference/**', 'tests/package/slow/**'],
     // onnxruntime's addon is not safe to load in several threads of one process.
     pool: 'forks',
     maxWorkers: '100%',

@@ -1,3 +1,5 @@
-import { build } from './setup/build.js';
+import { build, ensureBuilt } from './setup/build.js';
 
-build();
+// npm runs `prepare` twice for a git URL, and again for every `npm pack`.
+if (process.argv.includes('--if-stale')) ensureBuilt();
+else build();

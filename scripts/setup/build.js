@@ -8,7 +8,8 @@ const stamp = join(root, 'out', 'sources.sha256');
 function hashSources() {
   const sources = readdirSync(join(root, 'src'), { recursive: true }).map((name) => join('src', name));
   const hash = createHash('sha256');
-  for (const name of ['package-lock.json', 'tsconfig.json', 'electron.vite.config.ts', ...sources.sort()]) {
+  const settings = ['package.json', 'package-lock.json', 'tsconfig.json', 'electron.vite.config.ts'];
+  for (const name of [...settings, ...sources.sort()]) {
     const path = join(root, name);
     if (statSync(path, { throwIfNoEntry: false })?.isFile()) hash.update(name).update(readFileSync(path));
   }

@@ -85,7 +85,7 @@ export function launchArguments(): string[] {
 export async function openDesktop(): Promise<string | undefined> {
   if (!hasDisplay()) return NO_DISPLAY;
   const electronPackage = findPackage();
-  if (!electronPackage) return 'Electron is not installed';
+  if (!electronPackage) return 'this install has no Electron, which comes with the installers and a clone';
 
   if (!findBinary(electronPackage) && !process.env.ELECTRON_OVERRIDE_DIST_PATH) {
     tell('Downloading Electron, which is needed only once...');

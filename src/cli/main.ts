@@ -7,6 +7,7 @@ import { addData } from './commands/data';
 import { addDoctor } from './commands/doctor';
 import { addExport } from './commands/export';
 import { addMethods } from './commands/methods';
+import { addNew } from './commands/new';
 import { addPreflight } from './commands/preflight';
 import { addReward } from './commands/reward';
 import { addSample } from './commands/sample';
@@ -32,6 +33,7 @@ async function run(args: string[]): Promise<void> {
     .exitOverride();
   for (const add of [
     addUi,
+    addNew,
     addPreflight,
     addTrain,
     addResume,

@@ -7,9 +7,12 @@ import { until } from './project';
 
 const command = fileURLToPath(new URL(`../../${bin.whetstone}`, import.meta.url));
 
-/** Starts the built command line in a process group of its own, as a shell would. */
-export function start(args: string[], { env = {}, cwd = undefined } = {}) {
-  const child = spawn(process.execPath, [command, ...args], {
+/** Starts the built command line, or another `program`, in a process group of its own, as a shell would. */
+export function start(
+  args: string[],
+  { env = {}, cwd = undefined, program = [process.execPath, command] } = {},
+) {
+  const child = spawn(program[0], [...program.slice(1), ...args], {
     cwd,
     env: { ...process.env, ...env },
     detached: process.platform !== 'win32',

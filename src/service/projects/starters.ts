@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { z } from 'zod';
@@ -32,18 +32,26 @@ export function listStarters(): Starter[] {
     .sort((a, b) => a.order - b.order);
 }
 
-/** A project of its own, with copies of the starter's recipe and rows. */
-export function copyStarter(id: string, projects: Projects): Project {
+export function findStarter(id: string): Starter {
   const starters = listStarters();
   const starter = starters.find((other) => other.id === id);
-  if (!starter) {
-    const ids = starters.map((other) => other.id);
-    throw new InputError(`There is no such starter. Choose one of: ${ids.join(', ')}.`);
-  }
+  if (starter) return starter;
+  const ids = starters.map((other) => other.id);
+  throw new InputError(`There is no such starter. Choose one of: ${ids.join(', ')}.`);
+}
+
+/** Puts the starter's recipe and rows in `dir`. */
+export function writeStarter({ id }: Starter, dir: string): void {
+  const folder = join(STARTERS_FOLDER, id);
+  // A copy would keep the mode of an installed file, which may be read-only.
+  for (const name of readdirSync(folder))
+    if (name !== ABOUT_FILE) writeFileSync(join(dir, name), readFileSync(join(folder, name)));
+}
+
+/** A project of its own, with copies of the starter's recipe and rows. */
+export function copyStarter(id: string, projects: Projects): Project {
+  const starter = findStarter(id);
   const project = projects.create(starter.title, {}, id);
-  cpSync(join(STARTERS_FOLDER, id), project.dir, {
-    recursive: true,
-    filter: (path) => !path.endsWith(ABOUT_FILE),
-  });
+  writeStarter(starter, project.dir);
   return projects.get(project.id);
 }

@@ -1,0 +1,15 @@
+import { defineConfig } from 'vitest/config';
+import base from './vitest.config.ts';
+
+/** Real installs with npm, and real packing by electron-builder. */
+export default defineConfig({
+  ...base,
+  test: {
+    ...base.test,
+    include: ['tests/package/slow/**/*.test.ts'],
+    exclude: [],
+    fileParallelism: false,
+    testTimeout: 900_000,
+    hookTimeout: 900_000,
+  },
+});
