@@ -22,7 +22,13 @@ export default defineConfig({
   },
   renderer: {
     plugins: [react()],
-    // One style sheet, so that the order of its rules does not depend on which screen came first.
-    build: { minify: true, cssCodeSplit: false, chunkSizeWarningLimit: 2_000 },
+    build: {
+      minify: true,
+      // One style sheet, so that the order of its rules does not depend on which screen came first.
+      cssCodeSplit: false,
+      chunkSizeWarningLimit: 2_000,
+      // The page's libraries are bundled, so their licences must travel with it.
+      license: { fileName: 'licences.json' },
+    },
   },
 });

@@ -1,6 +1,7 @@
 /** The desktop shell: starts the service and shows its page. All else is the same as in a browser. */
 import { existsSync } from 'node:fs';
 import { app, dialog } from 'electron';
+import { appId } from '../../package.json';
 import { startService, type Service } from '../service';
 import { loadSettings } from '../service/settings/storage';
 import { messageOf } from '../shared/errors';
@@ -56,7 +57,8 @@ async function main(): Promise<void> {
 
 if (app.requestSingleInstanceLock()) {
   // Windows shows notifications only for an app that has a name there.
-  if (process.platform === 'win32') app.setAppUserModelId(process.execPath);
+  // The installer gives its shortcut the app's id.
+  if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? appId : process.execPath);
   // Not awaited: Electron is ready only after its entry module has finished loading.
   main().catch((error: unknown) => {
     dialog.showErrorBox('Whetstone could not start', messageOf(error));

@@ -28,8 +28,21 @@ function isPlainNode(path: string): boolean {
   return approved.has(path);
 }
 
+const PROGRAM = process.platform === 'win32' ? 'node.exe' : 'node';
+
+/** The Node that the installed app brings. Only Electron has a folder of resources. */
+function bundledNode(): string | undefined {
+  const { resourcesPath } = process as { resourcesPath?: string };
+  const path = resourcesPath && join(resourcesPath, 'node', PROGRAM);
+  return path && existsSync(path) ? path : undefined;
+}
+
 /** The Node for a worker. Never Electron's binary, whose allocator kills a process that asks for 2 GiB. */
 export function findNode(setting = process.env.WHETSTONE_NODE): string {
+  // Before the setting, or a variable could make the installed app run any program with its permissions.
+  const bundled = bundledNode();
+  if (bundled) return bundled;
+
   const isElectron = 'electron' in process.versions;
   if (setting) {
     if (isPlainNode(setting)) return setting;
@@ -39,9 +52,8 @@ export function findNode(setting = process.env.WHETSTONE_NODE): string {
   }
   if (!isElectron) return process.execPath;
 
-  const name = process.platform === 'win32' ? 'node.exe' : 'node';
   const found = [...(process.env.PATH ?? '').split(delimiter).filter(Boolean), ...USUAL_FOLDERS]
-    .map((folder) => join(folder, name))
+    .map((folder) => join(folder, PROGRAM))
     .find((path) => existsSync(path) && isPlainNode(path));
   if (found) return found;
   throw new InputError('Training needs Node 20.19 or later. Install it, or set WHETSTONE_NODE to its path.');

@@ -9,9 +9,10 @@ import { folderWith } from '../support/scratch-files';
 
 const { binary, obstacle } = findElectron();
 
-it.skipIf(obstacle)(
-  `opens, obeys its menu and saves on quitting${obstacle ? ` (skipped: ${obstacle})` : ''}`,
+it.skipIf(obstacle && !process.env.WHETSTONE_REQUIRE_ELECTRON)(
+  `opens, obeys its menu and saves on quitting${obstacle ? ` (${obstacle})` : ''}`,
   async () => {
+    expect(obstacle).toBeUndefined();
     const folder = folderWith();
     const { ELECTRON_RUN_AS_NODE, ...inherited } = process.env;
     const app = await _electron.launch({

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -56,6 +57,17 @@ describe("the worker's Node", () => {
     process.execPath = at('electron');
     vi.stubEnv('PATH', dirname(node));
     expect(findNode('')).toBe(node);
+  });
+
+  test('is always its own in the installed app', () => {
+    const bundled = at('resources', 'node', process.platform === 'win32' ? 'node.exe' : 'node');
+    mkdirSync(dirname(bundled), { recursive: true });
+    writeFileSync(bundled, '');
+    onTestFinished(() => void delete process.resourcesPath);
+    process.resourcesPath = at('resources');
+    expect(findNode(process.execPath)).toBe(bundled);
+    process.resourcesPath = at('the resources of a stock Electron');
+    expect(findNode(process.execPath)).toBe(process.execPath);
   });
 
   test('is refused when the setting names something else', () => {
