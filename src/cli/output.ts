@@ -26,9 +26,3 @@ export function table(rows: readonly (readonly string[])[]): string {
     cell.padEnd(Math.max(...rows.map((row) => row.at(column)?.length ?? 0)));
   return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
 }
-
-/** A path as it would be typed in a command that the user may copy. */
-export function quoted(path: string): string {
-  if (process.platform === 'win32') return /^[\w./:\\-]+$/.test(path) ? path : `"${path}"`;
-  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
-}

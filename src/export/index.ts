@@ -21,7 +21,7 @@ import { typedChat, unlessFromRow } from '../training/typed-chat';
 import { modelCard } from './card';
 import { readLicence, type Licence } from './card/licence';
 import type { Asking, Format, Subject } from './format';
-import { formatOf } from './formats';
+import { FORMATS } from './formats';
 import { rememberExport } from './history';
 import { clearAbandoned } from './leftovers';
 import { mergeAdapter } from './merge';
@@ -112,7 +112,8 @@ export async function exportCheckpoint(
   control: RunControl = {},
 ): Promise<ExportReport> {
   const { dir, format: id } = request;
-  const [format, quant, place] = [formatOf(id), quantOf(request), placeOf(request.out, id)];
+  const format: Format = FORMATS[id];
+  const [quant, place] = [quantOf(request), placeOf(request.out, id)];
   for (const message of clearAbandoned(place.path)) control.onEvent?.({ type: 'note', message });
   checkPlace(place);
 

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { quoted } from '../../export/shell';
 import { checkNewRunFolder, isRunFolder, readRecipe } from '../../runs';
 import { readHealth } from '../../runs/health';
 import { MAX_STEPS } from '../../shared/api';
@@ -10,7 +11,7 @@ import { loadRecipe } from '../../training/load-recipe';
 import type { Job } from '../../worker/client';
 import { runInForeground } from '../foreground';
 import { checkpointOption, type JsonOption, jsonOption, nonEmpty, setOption, wholeNumber } from '../options';
-import { print, printJson, quoted, tell } from '../output';
+import { print, printJson, tell } from '../output';
 
 function summary({ state, steps, heldout }: RunResult, dir: string): string {
   if (!isRunFolder(dir)) return 'Stopped before training began.';
