@@ -1,10 +1,13 @@
-import { appendFileSync, mkdirSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { fromBinary, toBinary } from '@bufbuild/protobuf';
+import { ModelProtoSchema } from 'onnx-buf';
 import { createEngine } from '../../src/engine/engine';
 import { Layered } from '../../src/engine/lora/layered';
 import { Device } from '../../src/engine/runtime/device';
 import { mergeAdapter } from '../../src/export/merge';
 import { onnxFormat } from '../../src/export/onnx';
+import { openRunner } from '../../src/export/onnx/runner';
 import { openTrainedModel } from '../../src/training/trained-model';
 import { EXPORT_ROWS } from '../support/exports';
 
@@ -37,6 +40,17 @@ export async function writeOnnx(dir: string, quant = 'f32', format = onnxFormat(
     format.write(subject, () => mergeAdapter(trained, device), { write }),
   );
   return { folder, trained, subject, notes, ...(await format.reopen(folder, subject)) };
+}
+
+/** A q4 export with its head's input left unrounded, as on WebAssembly, which has no integer kernel. */
+export function openInFloats(folder: string) {
+  const model = fromBinary(ModelProtoSchema, readFileSync(join(folder, 'onnx/model_q4.onnx')));
+  for (const attribute of model.graph.node.flatMap((node) => node.attribute)) {
+    if (attribute.name === 'accuracy_level') attribute.i = 0n;
+  }
+  const path = join(folder, 'onnx/floats.onnx');
+  writeFileSync(path, toBinary(ModelProtoSchema, model));
+  return openRunner(path);
 }
 
 /** Greedy answers that end only on a stop token or at the limit. */

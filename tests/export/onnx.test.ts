@@ -13,7 +13,7 @@ import { noisyRun } from '../support/exports';
 import { flatten, largestGap } from '../support/numbers';
 import { refusal } from '../support/scratch-files';
 import { tinyConfigs } from '../support/tiny-model';
-import { asking, engineAnswers, tokensOf, writeOnnx } from './onnx-support';
+import { asking, engineAnswers, openInFloats, tokensOf, writeOnnx } from './onnx-support';
 
 const readJson = (folder, name) => JSON.parse(readFileSync(join(folder, name), 'utf8'));
 const field = (samples, name) => flatten(samples.map((sample) => sample[name]));
@@ -162,7 +162,7 @@ test.each(['llama', 'gemma3', 'phi3', 'qwen3', 'gpt2'])(
   'a q4 %s is its weights rounded, and no more',
   async (family) => {
     const { dir } = await noisyRun({ model: { family }, spread: 0 });
-    const { trained, tokenizer, open } = await writeOnnx(dir, 'q4');
+    const { folder, trained, tokenizer, open } = await writeOnnx(dir, 'q4');
     const weights = new Map(await trained.model.weights());
     for (const [name, tensor] of weights) {
       if (tensor.dims.length === 1 || name.includes('wpe')) continue;
@@ -178,9 +178,14 @@ test.each(['llama', 'gemma3', 'phi3', 'qwen3', 'gpt2'])(
       { ...trained, model: { ...trained.model, weights: () => weights } },
       ...asked,
     );
-    await using runner = await open();
-    const scores = await runner.score(sequencesOf(asked[0], expected));
-    expect(largestGap(flatten(scores), field(expected, 'logprobs'))).toBeLessThan(1e-4);
+    async function gap(opening) {
+      await using runner = await opening;
+      const scores = await runner.score(sequencesOf(asked[0], expected));
+      return largestGap(flatten(scores), field(expected, 'logprobs'));
+    }
+    expect(await gap(openInFloats(folder))).toBeLessThan(1e-4);
+    // The head's input is rounded to 8 bits.
+    expect(await gap(open())).toBeLessThan(0.03);
   },
 );
 

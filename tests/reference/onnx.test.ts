@@ -2,7 +2,7 @@ import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { onnxFormat } from '../../src/export/onnx';
-import { asking, CHATS, engineAnswers, tokensOf, writeOnnx } from '../export/onnx-support';
+import { asking, CHATS, engineAnswers, openInFloats, tokensOf, writeOnnx } from '../export/onnx-support';
 import { noisyRun, realRun } from '../support/exports';
 import { referenceCases } from '../support/reference-cases';
 import { tinyConfigs } from '../support/tiny-model';
@@ -10,15 +10,16 @@ import { project, rowsOf, sft } from '../training/project';
 import { inBrowser, inNode, installTransformersJs, runProgram } from './onnx-support';
 
 const TEXTS = ['a\n\nb <sku> 12345 café', ' 1½ cups,\uFEFF 测试 🙂  <think> ok .'];
+const FAMILIES = Object.fromEntries(Object.keys(tinyConfigs).map((family) => [family, { family }]));
 
 beforeAll(installTransformersJs);
 
 /** A job for Transformers.js and what it must give: the checkpoint's answers, or at q4 those that we read back. */
-async function exported(name, dir, quant, { maxTokens = 16, format = undefined } = {}) {
+async function exported(name, dir, quant, { maxTokens = 16, format = undefined, inFloats = false } = {}) {
   const { folder, trained, open } = await writeOnnx(dir, quant, format);
   const { tokenizer } = trained.model;
   const asked = asking(tokenizer, maxTokens);
-  await using runner = quant === 'q4' ? await open() : undefined;
+  await using runner = quant === 'q4' ? await (inFloats ? openInFloats(folder) : open()) : undefined;
   const answers = tokensOf(await (runner?.sample(...asked) ?? engineAnswers(trained, ...asked)));
   const expected = {
     prompts: asked[0].map(({ prompt }) => prompt),
@@ -48,21 +49,22 @@ function editJson(path, change) {
   writeFileSync(path, JSON.stringify(change(JSON.parse(readFileSync(path, 'utf8')))));
 }
 
-test('every tiny family gives our ids and answers, in Node and in a browser', async () => {
-  const models = {
-    ...Object.fromEntries(Object.keys(tinyConfigs).map((family) => [family, { family }])),
-    ...referenceCases,
-  };
+async function tinyCases(models, options) {
   const cases = [];
   for (const [name, model] of Object.entries(models)) {
     const { dir } = await noisyRun({ model });
-    cases.push(
-      await exported(name, dir, 'f32', { format: onnxFormat(60_000) }),
-      await exported(name, dir, 'q4'),
-    );
+    cases.push(await exported(name, dir, 'f32', { format: onnxFormat(60_000) }));
+    cases.push(await exported(name, dir, 'q4', options));
   }
-  await expectAgreement(inNode, cases);
-  await expectAgreement(inBrowser, cases);
+  return cases;
+}
+
+test('every tiny family gives our ids and answers in Node', async () => {
+  await expectAgreement(inNode, await tinyCases({ ...FAMILIES, ...referenceCases }));
+});
+
+test('every tiny family gives our ids and answers in a browser', async () => {
+  await expectAgreement(inBrowser, await tinyCases(FAMILIES, { inFloats: true }));
 });
 
 test('tokens and a template that the base keeps where Transformers.js does not look are found', async () => {

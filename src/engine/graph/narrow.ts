@@ -6,7 +6,7 @@ import { fixed, type Packing } from './tensor';
 /** A quantised matrix is widened this many bytes at a time: little for the CPU's cache, a whole buffer on a GPU. */
 export const BAND_BYTES: Record<Provider, number> = { cpu: 16 * 2 ** 20, webgpu: 128 * 2 ** 20 };
 /** MatMulNBits then rounds each block of activations to 8 bits, and multiplies integers. */
-const INTEGER_ARITHMETIC = 4;
+export const INTEGER_ARITHMETIC = 4;
 /** A row's largest number in float16. It leaves a product room below 65,504, and small numbers room above zero. */
 const HALF_PEAK = 16;
 

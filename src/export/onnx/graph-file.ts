@@ -1,5 +1,6 @@
 /** The decoder as a file that stands alone, with the inputs and outputs that Transformers.js expects. */
 import { TensorProto_DataLocation as DataLocation } from 'onnx-buf';
+import { INTEGER_ARITHMETIC } from '../../engine/graph/narrow';
 import { toOnnx } from '../../engine/graph/onnx';
 import {
   DATA_TYPES,
@@ -50,9 +51,13 @@ class DecoderWriter extends OnnxWriter {
     return this.once(values.join(), () => this.node('Concat', sizes, { axis: 0 }));
   }
 
-  /** The browser's build has no GatherBlockQuantized. Only an embedding is gathered, and its codes are whole bytes. */
-  override fused(opType: string, args: string[], attributes?: Attributes): string {
-    if (opType !== 'GatherBlockQuantized') return super.fused(opType, args, attributes);
+  override fused(opType: string, args: string[], attributes: Attributes = {}): string {
+    if (attributes.bits !== 8) return super.fused(opType, args, attributes);
+    // In floats, the CPU would widen the whole head again for each token.
+    if (opType === 'MatMulNBits') {
+      return super.fused(opType, args, { ...attributes, accuracy_level: INTEGER_ARITHMETIC });
+    }
+    // The browser's build has no GatherBlockQuantized, and whole bytes need none.
     const [codes, ids, scales] = args;
     const rows = this.cast(this.node('Gather', [codes, ids]), 'float32');
     const centred = this.node('Sub', [rows, this.constant(Float32Array.of(128), [])]);

@@ -29,6 +29,7 @@ export interface Weight {
 }
 
 const LAYER_BITS = 4;
+/** The head's rounding goes straight into the logits, so it keeps more. */
 const VOCABULARY_BITS = 8;
 
 export function partBytes({ type, dims }: Part): number {
