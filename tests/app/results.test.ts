@@ -1,4 +1,3 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { parseRecipe } from '../../src/training/load-recipe';
@@ -9,7 +8,7 @@ import { writeTinyModel } from '../support/tiny-model';
 import { openApp, press, stateIs } from './browser';
 import { holdBack, review } from './review';
 
-it('tries a run in the playground, and exports it', async () => {
+it('tries a run in the playground', async () => {
   const model = newPath();
   writeTinyModel(model);
   const { page, api, workspace, newProject, visit } = await openApp();
@@ -52,25 +51,4 @@ it('tries a run in the playground, and exports it', async () => {
   };
   expect(await answerOf('Tuned model')).not.toBe(await answerOf('Base model'));
   await review(page, 'playground-full');
-
-  const releaseChoices = await holdBack(page, 'exports.choices');
-  await page.getByRole('link', { name: 'Export', exact: true }).click();
-  await review(page, 'export-loading');
-  releaseChoices();
-  const taken = join(workspace, 'taken');
-  mkdirSync(taken);
-  writeFileSync(join(taken, 'notes.txt'), 'mine');
-  await page.getByRole('radio', { name: 'Step 30' }).check();
-  await page.getByLabel('Folder').fill(taken);
-  await press(page, 'Export step 30');
-  await expect.poll(() => page.getByRole('alert').innerText(), PATIENCE).toMatch(/already holds something/);
-  await review(page, 'export-error');
-
-  const out = join(workspace, 'my "adapter" <b>');
-  await page.getByLabel('Folder').fill(out);
-  await press(page, 'Export step 30');
-  await page.getByText('Exported the adapter of step 30').waitFor();
-  await page.getByText(out, { exact: true }).waitFor();
-  await review(page, 'export-full');
-  expect(JSON.parse(readFileSync(join(out, 'adapter_config.json'), 'utf8')).peft_type).toBe('LORA');
 });

@@ -85,7 +85,18 @@ const taking = (...keys: string[]) =>
 
 const OUTSIDE = /is outside the folders that you have chosen/;
 /** Sound values for the other inputs of the routes below. */
-const FILLER = { checkpoint: 'last', answers: {}, shown: '', title: 'Mine', patch: {}, name: 'exports' };
+const FILLER = {
+  checkpoint: 'last',
+  answers: {},
+  shown: '',
+  title: 'Mine',
+  patch: {},
+  name: 'exports',
+  format: 'peft',
+  repo: 'a/b',
+  isPublic: false,
+  overwrite: false,
+};
 
 describe('every route', () => {
   it('needs the token and its own Host and Origin', async () => {

@@ -34,9 +34,9 @@ describe('bad input', () => {
       refusal(/not a run folder/),
     );
     await expect(api.runs.open.mutate({ path: '../run' })).rejects.toMatchObject(refusal(/not a full path/));
-    await expect(api.exports.write.mutate({ id, checkpoint: 'best', out: 'adapter' })).rejects.toMatchObject(
-      refusal(/not a full path/),
-    );
+    await expect(
+      api.exports.write.mutate({ id, checkpoint: 'best', format: 'peft', out: 'adapter' }),
+    ).rejects.toMatchObject(refusal(/not a full path/));
   });
 
   it('never discards a run that has trained', async () => {

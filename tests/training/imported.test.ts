@@ -2,10 +2,12 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { decodeSafetensors } from '../../src/engine/weights/safetensors';
+import { exportCheckpoint } from '../../src/export';
 import { readRecipe } from '../../src/runs';
 import { openParent } from '../../src/training/fork';
 import { parseRecipe } from '../../src/training/load-recipe';
 import { resume, train } from '../../src/training/train';
+import { noisyRun } from '../support/exports';
 import { COMMIT, useHub } from '../support/mock-hub';
 import { adapterFiles } from '../support/peft-adapter';
 import { folderWith, refusal } from '../support/scratch-files';
@@ -72,6 +74,20 @@ test('keys are understood as releases of PEFT and trainers around it spell them'
     const { adapter, notes } = await open(folderWith(adapterFiles(model, {}, renamed(rename))));
     expect([adapter, notes], rename(KEY)).toEqual([adapterFiles(model)[WEIGHTS], []]);
   }
+});
+
+test('an adapter that Whetstone exported comes back unchanged, also for a model with a vision tower', async () => {
+  const { dir, folder } = await noisyRun({ model: { family: 'gemma3', vision: true } });
+  const { path } = await exportCheckpoint({
+    dir,
+    checkpoint: 'last',
+    format: 'peft',
+    out: join(folder, 'out'),
+    rows: 1,
+  });
+  const { settings, adapter, notes } = await open(path);
+  expect([settings.lora, notes]).toEqual([readRecipe(dir).lora, []]);
+  expect(adapter).toEqual(readFileSync(join(path, WEIGHTS)));
 });
 
 test('a recipe may repeat the adapter, but not contradict it', async () => {

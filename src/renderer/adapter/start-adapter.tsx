@@ -1,5 +1,5 @@
 import { Button, Checkbox, Stack, Text } from '@mantine/core';
-import { useEffect, useState, type ReactNode } from 'react';
+import { useEffect, useEffectEvent, useState, type ReactNode } from 'react';
 import type { CheckedAdapter } from '../../shared/recipe';
 import { api } from '../api';
 import { shortModel } from '../common/format';
@@ -18,13 +18,14 @@ export function StartAdapter(): ReactNode {
   const task = useTask<CheckedAdapter>(`adapter:${project}`);
   const model = typeof recipe.model === 'string' ? recipe.model : undefined;
 
-  useEffect(() => {
-    if (!task.result) return;
-    edit(task.result.settings);
-    setUsed(task.result);
+  const adopt = useEffectEvent((checked: CheckedAdapter) => {
+    edit(checked.settings);
+    setUsed(checked);
     setTyped('');
     task.cancel();
-    // Once for each result: the functions are new at every render.
+  });
+  useEffect(() => {
+    if (task.result) adopt(task.result);
   }, [task.result]);
 
   const isInUse = used?.settings.startFrom.adapter === recipe.startFrom?.adapter;

@@ -16,7 +16,7 @@ export function CheckpointTable({ choices, value, onChange }: CheckpointTablePro
   const base = before[measure];
 
   return (
-    <div style={{ maxHeight: 'max(320px, 100vh - 330px)', overflowY: 'auto' }}>
+    <div style={{ maxHeight: 300, overflowY: 'auto' }}>
       <Table stickyHeader borderColor="var(--line)">
         <Table.Thead>
           <Table.Tr>

@@ -1,37 +1,43 @@
-import { Button, SimpleGrid, Skeleton, Stack } from '@mantine/core';
+import { Skeleton, Stack } from '@mantine/core';
 import { useSessionStorage } from '@mantine/hooks';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { Download, Package } from 'lucide-react';
+import { Package } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { ExportReport } from '../../shared/export';
 import type { RunDetail } from '../../shared/api';
+import type { ExportReport } from '../../shared/export';
 import { api } from '../api';
 import { Empty } from '../common/empty';
-import { shortModel } from '../common/format';
 import { Panel } from '../common/panel';
-import { PathInput } from '../common/path-input';
 import { Problem } from '../common/problem';
-import { TaskProgress } from '../common/task-progress';
 import { useTask } from '../common/use-task';
 import { CheckpointTable } from './checkpoint-table';
-import { Exported } from './exported';
+import { Differences } from './differences';
+import { ExportForm } from './export-form';
+import { ExportList, type Listed } from './export-list';
+import classes from './export.module.css';
+import { Report } from './report';
+import { UploadPanel } from './upload-panel';
+import { Commands, Files } from './using';
 
 export function ExportScreen({ run }: { run: RunDetail }): ReactNode {
   const { id } = run;
   const task = useTask<ExportReport>(`export:${id}`);
   const [chosen, setChosen] = useState<number>();
-  const [typed, setTyped] = useSessionStorage<string | null>({
-    key: `export:${id}`,
+  /** The export that was picked from the list, by when it was finished. */
+  const [picked, setPicked] = useSessionStorage<string | null>({
+    key: `export-shown:${id}`,
     defaultValue: null,
     getInitialValueInEffect: false,
   });
-  const { data: choices, error } = useQuery({
-    // A new checkpoint or score changes the list, and an export takes the folder that was proposed.
-    queryKey: ['exports', id, run.checkpoints, run.heldout, task.result?.path],
-    queryFn: () => api.exports.choices.query({ id }),
+  const { data, error } = useQuery({
+    // A new checkpoint or score changes the choices, and an export takes the folder that was proposed.
+    queryKey: ['exports', id, run.checkpoints, run.heldout, task.result?.finished],
+    queryFn: () => Promise.all([api.exports.choices.query({ id }), api.exports.list.query({ id })]),
     placeholderData: keepPreviousData,
+    gcTime: 0,
   });
-  if (!choices) return error ? <Problem message={error.message} /> : <Skeleton h={320} />;
+  if (!data) return error ? <Problem message={error.message} /> : <Skeleton h={320} />;
+  const [choices, exports] = data;
   if (choices.best === null) {
     return (
       <div className="panel">
@@ -44,50 +50,43 @@ export function ExportScreen({ run }: { run: RunDetail }): ReactNode {
     );
   }
 
+  // A run on a read-only disk cannot list its exports, but the one just made is shown all the same.
+  const latest = task.result && { ...task.result, isPresent: true };
+  const shown = exports.find(({ finished }) => finished === (picked ?? latest?.finished)) ?? latest;
+  const show = (one?: Listed): void => {
+    if (task.result) task.cancel();
+    setPicked(one?.finished ?? null);
+  };
+  const list = <ExportList exports={exports} shown={shown} onShow={show} />;
+  if (shown) {
+    return (
+      <div className={classes.screen}>
+        <Stack>
+          <Report report={shown} onLeave={() => show()} />
+          <Differences differences={shown.differences} />
+          <Commands report={shown} />
+        </Stack>
+        <Stack key={shown.finished}>
+          <Files report={shown} />
+          {shown.isPresent && <UploadPanel report={shown} hub={choices.hub} />}
+          {list}
+        </Stack>
+      </div>
+    );
+  }
+
   const checkpoint = choices.checkpoints.find(({ step }) => step === chosen)?.step ?? choices.best;
-  const out = typed ?? choices.folder;
   const scored =
     choices.rows > 0 ? `Scored on ${choices.rows} rows that the model never trained on.` : undefined;
   return (
-    <SimpleGrid cols={2} style={{ alignItems: 'start' }}>
-      <Panel title="Choose a checkpoint" hint={scored}>
-        <CheckpointTable choices={choices} value={checkpoint} onChange={setChosen} />
-      </Panel>
-      <Panel
-        title="Write the adapter"
-        hint={`A small file of what was learnt, in the PEFT format. It loads on top of ${shortModel(run.model)}.`}
-      >
-        <Stack>
-          <form
-            onSubmit={(event) => {
-              event.preventDefault();
-              task.start(() => api.exports.write.mutate({ id, checkpoint, out }));
-            }}
-          >
-            <PathInput
-              kind="folder"
-              label="Folder"
-              description="A new or empty one. An export replaces nothing."
-              value={out}
-              onChange={setTyped}
-            />
-            <Button
-              type="submit"
-              mt="sm"
-              leftSection={<Download size={16} />}
-              disabled={task.isBusy || !out.trim()}
-            >
-              Export step {checkpoint}
-            </Button>
-          </form>
-          <TaskProgress
-            task={task}
-            label="Writing the adapter and reading it back"
-            failure="Nothing was exported"
-          />
-          {task.result && <Exported result={task.result} model={run.model} />}
-        </Stack>
-      </Panel>
-    </SimpleGrid>
+    <div className={classes.screen}>
+      <ExportForm id={id} choices={choices} checkpoint={checkpoint} task={task} />
+      <Stack>
+        <Panel title="Choose a checkpoint" hint={scored}>
+          <CheckpointTable choices={choices} value={checkpoint} onChange={setChosen} />
+        </Panel>
+        {list}
+      </Stack>
+    </div>
   );
 }

@@ -1,8 +1,23 @@
-import { basename } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { z } from 'zod';
+import { readSettings } from '../../engine/hub/settings';
+import { listExports } from '../../export/history';
+import { clearAbandoned } from '../../export/leftovers';
+import { endpointsOf } from '../../export/verify/endpoints';
 import { chooseCheckpoint, readHeldout, savedSteps } from '../../runs';
+import { EXPORT_FORMATS, EXPORT_QUANTS, type ExportFormatId } from '../../shared/export';
+import type { Access } from '../access';
 import { freeFolder } from '../paths';
+import { inWorker } from '../tasks';
 import { checkpointSchema, desktop, onRun, procedure, router } from '../trpc';
+
+/** A lone GGUF file has others beside it, so its folder must have been chosen too. */
+function admitExport(access: Access, typed: string): string {
+  const path = access.admitTyped(typed);
+  if (/\.gguf$/i.test(path)) access.admit(dirname(path));
+  return path;
+}
 
 export const exportRoutes = router({
   /** The checkpoints to choose from, and where to write. */
@@ -15,24 +30,66 @@ export const exportRoutes = router({
       return { step, reward: scored?.reward ?? null, loss: scored?.loss ?? null };
     });
     const before = heldout.find(({ step }) => step === 0);
+    const folderFor = (format: string): string =>
+      freeFolder(ctx.settings.exportsFolder, `${basename(dir).slice(0, 32)} ${format}`);
     return {
       checkpoints,
       best: checkpoints.length > 0 ? chooseCheckpoint(dir, 'best') : null,
       before: { reward: before?.reward ?? null, loss: before?.loss ?? null },
       rows: before?.rows ?? 0,
-      folder: freeFolder(ctx.settings.exportsFolder, `${basename(dir)} adapter`),
+      folders: Object.fromEntries(EXPORT_FORMATS.map((format) => [format, folderFor(format)])) as Record<
+        ExportFormatId,
+        string
+      >,
+      /** The servers that scoring an export would call. */
+      endpoints: endpointsOf(ctx.run.recipe.reward),
+      hub: new URL(readSettings().endpoint).host,
     };
   }),
 
-  write: onRun.input(z.object({ checkpoint: checkpointSchema, out: z.string() })).mutation(({ ctx, input }) =>
-    ctx.tasks.job({
-      kind: 'export',
-      format: 'peft',
-      dir: ctx.run.dir,
-      checkpoint: input.checkpoint,
-      out: ctx.access.admitTyped(input.out),
-    }),
+  sizes: onRun.query(({ ctx }) =>
+    inWorker({ kind: 'exportSizes', dir: ctx.run.dir }, { signal: ctx.closing }),
   ),
+
+  /** The newest first. Of two that were written to one place, only the later can still be there. */
+  list: onRun.query(({ ctx }) =>
+    listExports(ctx.run.dir)
+      .toReversed()
+      .map((report, index, all) => ({
+        ...report,
+        isPresent: all.findIndex(({ path }) => path === report.path) === index && existsSync(report.path),
+      })),
+  ),
+
+  write: onRun
+    .input(
+      z.object({
+        checkpoint: checkpointSchema,
+        format: z.enum(EXPORT_FORMATS),
+        quant: z.enum(Object.values(EXPORT_QUANTS).flat()).optional(),
+        out: z.string(),
+        endpoints: z.boolean().optional(),
+      }),
+    )
+    .mutation(({ ctx, input: { id, ...request } }) => {
+      const out = admitExport(ctx.access, request.out);
+      return ctx.tasks.start(
+        // A worker that is killed for being slow to stop cannot clear up after itself.
+        (control) =>
+          inWorker({ kind: 'export', ...request, dir: ctx.run.dir, out }, control).finally(() =>
+            clearAbandoned(out),
+          ),
+        { loadsModel: true },
+      );
+    }),
+
+  upload: procedure
+    .input(
+      z.object({ path: z.string(), repo: z.string().trim(), isPublic: z.boolean(), overwrite: z.boolean() }),
+    )
+    .mutation(({ ctx, input }) =>
+      ctx.tasks.job({ kind: 'upload', ...input, path: admitExport(ctx.access, input.path) }),
+    ),
 
   reveal: procedure.input(z.object({ path: z.string() })).mutation(({ ctx, input }) => {
     desktop(ctx).reveal(ctx.access.admitTyped(input.path));
