@@ -127,7 +127,7 @@ test('what cannot be held is refused by name, and no tensor is dropped', async (
   const model = tiny();
   const adding = (key) => (tensors) => tensors.set(key, tensors.get(KEY));
   for (const [message, config, change] of [
-    [/type IA3/, { peft_type: 'IA3' }],
+    [/peft_type "IA3"/, { peft_type: 'IA3' }],
     [/has no peft_type/, { peft_type: undefined }],
     [/variant of LoRA \(use_future\)/, { use_future: true }],
     [/r must be a number/, { r: 'two' }],

@@ -51,7 +51,7 @@ function refuseOtherKinds(written: Record<string, unknown>, adapter: string): vo
   if (type !== 'LORA') {
     throw new InputError(
       typeof type === 'string'
-        ? `${adapter} is an adapter of the type ${type}, and only LORA can be trained further. ${MERGE_INSTEAD}`
+        ? `${adapter} has the peft_type "${type}", and only "LORA" can be trained further. ${MERGE_INSTEAD}`
         : `adapter_config.json of ${adapter} has no peft_type. Choose an adapter that PEFT saved.`,
     );
   }
