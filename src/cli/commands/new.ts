@@ -1,11 +1,12 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
+import { quoted } from '../../export/shell';
 import { codeOf } from '../../runs/files';
 import { findStarter, listStarters, writeStarter } from '../../service/projects/starters';
 import { InputError } from '../../shared/errors';
 import { type JsonOption, jsonOption, nonEmpty } from '../options';
-import { print, printJson, quoted, table, tell } from '../output';
+import { print, printJson, table, tell } from '../output';
 
 function list({ json }: JsonOption): void {
   const starters = listStarters().map(({ id, title, summary }) => ({ id, title, summary }));
