@@ -1,6 +1,6 @@
 /** The one way to load a model: the device, the precision and the plan are chosen, or it is refused. */
 import { InputError } from '../shared/errors';
-import type { Held, Sizing } from '../shared/memory';
+import { refusalOf, type Held, type Sizing } from '../shared/memory';
 import type { Precision } from '../shared/precision';
 import type { DeviceChoice } from '../shared/recipe';
 import { chooseDevice, type ChosenDevice } from './devices/choose';
@@ -56,7 +56,7 @@ export async function chooseEngine(request: EngineRequest, held?: readonly Held[
   const ground = await groundOn(device.kind, { held });
   ground.hasFloat16 = mayTakeFloat16(request, ground) && (await offersFloat16(device.kind));
   const { plan, sizing } = sizeUp(request, ground);
-  if (!sizing.fits) throw new InputError(sizing.message);
+  if (!sizing.fits) throw new InputError(refusalOf(sizing));
   const threads = kept?.device === device.kind ? kept.threads : threadCount();
   return { device, setup: { device: device.kind, threads, plan }, sizing };
 }

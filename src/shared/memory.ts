@@ -21,8 +21,10 @@ export interface Sizing {
   fits: boolean;
   /** The plan saves memory at a cost in speed. */
   isShrunk: boolean;
-  /** What was chosen and why, or the refusal with its ways out. */
+  /** What was chosen and why, or why it is refused. */
   message: string;
+  /** When it does not fit: sentences, each a change with which it would. */
+  waysOut?: string[];
 }
 
 /** Work that holds memory now, and will have freed it before a new run starts. */
@@ -47,12 +49,9 @@ export const PRECISION_NAMES: Record<Precision, string> = {
   int4: '4-bit',
 };
 
-export const WEIGHTS_AT: Record<Precision, string> = {
-  float32: '32-bit weights',
-  float16: '16-bit weights',
-  int8: '8-bit weights',
-  int4: '4-bit weights',
-};
+export const BITS: Record<Precision, number> = { float32: 32, float16: 16, int8: 8, int4: 4 };
+
+export const weightsAt = (precision: Precision): string => `${BITS[precision]}-bit weights`;
 
 /** Infinity when nothing is known. */
 export const limitOf = ({ free = Infinity, cap = Infinity }: Room): number => Math.min(free, cap);
@@ -71,6 +70,11 @@ export function describeRoom({ isCard, free, cap }: Room): string {
 
 export const whereCapIs = (isCard: boolean): string =>
   `in Settings (WHETSTONE_${isCard ? 'GPU_' : ''}MEMORY_GB on the command line)`;
+
+export function refusalOf({ message, waysOut = [] }: Sizing): string {
+  const others = waysOut.slice(1).map((way) => `Or ${way[0].toLowerCase()}${way.slice(1)}`);
+  return [message, ...waysOut.slice(0, 1), ...others].join(' ');
+}
 
 /** As V8, the C++ libraries, onnxruntime, Vulkan and Direct3D put it. */
 const OUT_OF_MEMORY =

@@ -3,7 +3,7 @@ import { layOutLora, type LoraLayout } from '../engine/lora/layout';
 import { openEngine, type OpenEngine } from '../engine/open';
 import { openModel, type ModelSource } from '../engine/source';
 import { helperMemory } from '../evaluation/helper-memory';
-import { WEIGHTS_AT } from '../shared/memory';
+import { weightsAt } from '../shared/memory';
 import { runPrecision, type ResolvedRecipe, type RunControl } from '../shared/run';
 
 /** Lengths are rounded up to this, so that the model is seldom loaded again. */
@@ -55,7 +55,7 @@ export class ResidentModel {
     const note =
       engine.precision === trainedAt
         ? undefined
-        : `The run trained on ${WEIGHTS_AT[trainedAt]}, so these answers may differ from its own. ${engine.sizing.message}`;
+        : `The run trained on ${weightsAt(trainedAt)}, so these answers may differ from its own. ${engine.sizing.message}`;
     this.loaded = { engine, work, note };
     return this.loaded;
   }

@@ -103,7 +103,7 @@ it('chooses, checks and downloads a model only when asked', { timeout: 400_000 }
     readdirSync(folder).map((name) => [name, readFileSync(join(folder, name))]),
   );
   const { hub } = await useHub(files);
-  const { page, api, visit } = await openApp({ WHETSTONE_MEMORY_GB: '12' });
+  const { page, api, visit } = await openApp({ WHETSTONE_MEMORY_GB: '4' });
   const id = await api.projects.create.mutate({ title: 'Support tickets' });
   const release = await holdBack(page, 'models.curated');
   await visit({ screen: 'project', id, tab: 'model' });

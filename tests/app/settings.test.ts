@@ -37,7 +37,7 @@ it('changes every setting, tests an endpoint and checks the computer', async () 
 
   await page.getByRole('combobox', { name: 'Default device' }).selectOption('cpu');
   await page.getByRole('textbox', { name: 'Threads' }).fill('1');
-  await page.getByRole('textbox', { name: 'Memory cap' }).fill('0');
+  await page.getByRole('textbox', { name: 'Memory cap', exact: true }).fill('0');
   await page.keyboard.press('Enter');
   await page.getByText('Give at least 0.1 GB.').waitFor();
   await press(page, 'Check this computer');
@@ -72,7 +72,7 @@ it('changes every setting, tests an endpoint and checks the computer', async () 
   await page.getByRole('dialog').getByRole('button', { name: 'Remove' }).click();
   await row('Old server').waitFor({ state: 'detached' });
 
-  await page.getByRole('textbox', { name: 'Memory cap' }).fill('6');
+  await page.getByRole('textbox', { name: 'Memory cap', exact: true }).fill('6');
   await button('Exports', 'Change').click();
   await page.getByRole('textbox', { name: 'Folder' }).fill(join(newPath(), 'Exported models'));
   await press(page, 'Use this folder');

@@ -9,7 +9,7 @@ import { parseArchitecture } from '../../src/engine/models/families';
 import { listedArchitecture } from '../../src/engine/models/known';
 import { memoryFit } from '../../src/service/model-standing';
 import { InputError } from '../../src/shared/errors';
-import { explainOutOfMemory } from '../../src/shared/memory';
+import { explainOutOfMemory, refusalOf } from '../../src/shared/memory';
 import { loraSchema } from '../../src/shared/recipe';
 import { RECIPE_REMEDIES } from '../../src/training/run-request';
 
@@ -32,7 +32,10 @@ const card = (room, hasFloat16 = true) => ({
   hasFloat16,
   room: { isCard: true, ...room },
 });
-const size = (ground, changes = {}) => sizeUp({ ...request, ...changes }, ground).sizing;
+function size(ground, changes = {}) {
+  const { sizing } = sizeUp({ ...request, ...changes }, ground);
+  return { ...sizing, message: refusalOf(sizing) };
+}
 
 describe('the plan for a budget', () => {
   it('is the default, unchanged, when that fits', () => {

@@ -89,7 +89,8 @@ describe('settings', () => {
     const { api, startRun, reaches } = await serve();
     await api.settings.set.mutate({ memoryGb: 0.1 });
     const run = await reaches(await startRun(tinyModel(), 10_000), 'failed');
-    expect(run.message).toMatch(/above the cap of 0.1 GB. Raise the cap in Settings/);
+    // The worker may pass so low a cap before it comes to refuse the model.
+    expect(run.message).toMatch(/cap (of|is) 0.1 GB. Raise the cap in Settings/);
   });
 });
 

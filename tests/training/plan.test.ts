@@ -68,7 +68,7 @@ test('a model too large for the memory is refused before its weights are read', 
   };
   writeFileSync(join(folder, 'model/config.json'), JSON.stringify(config));
   expect(await refusal(() => run([sft()]))).toMatch(
-    /needs more than \d+\.\d GB of memory.*Choose a smaller model/,
+    /needs about \d+\.\d GB of memory to train, even with 4-bit.*Choose a smaller model/,
   );
 });
 

@@ -1,11 +1,11 @@
 /** Decides how a model is held on a device, and says why. It reads nothing, so the service can use it. */
 import { InputError } from '../../shared/errors';
-import { describeRoom, limitOf, needFigure, whereCapIs, WEIGHTS_AT, type Sizing } from '../../shared/memory';
+import { describeRoom, limitOf, needFigure, whereCapIs, weightsAt, type Sizing } from '../../shared/memory';
 import type { BatchPlan } from '../engine';
 import { attempt, candidatesFor, loadOf } from './attempt';
 import { hasSmallerBatches, leastWithinReason, usualFit, type Fit } from './plan';
-import { refusal } from './refusal';
 import type { Ground, SizeRequest } from './request';
+import { waysOut } from './ways-out';
 
 /** Why the first choice was given up. Empty when it was not. */
 function whyNotFirst(request: SizeRequest, ground: Ground, { plan, isShrunk }: Fit): string {
@@ -13,24 +13,37 @@ function whyNotFirst(request: SizeRequest, ground: Ground, { plan, isShrunk }: F
   const isOther = plan.precision !== first;
   if (!isOther && (!isShrunk || request.kept?.device === 'cpu')) return '';
   const { neededBytes } = (isOther ? leastWithinReason : usualFit)(loadOf(request, ground), first);
-  const what = isOther ? `With ${WEIGHTS_AT[first]}` : 'At full speed';
+  const what = isOther ? `With ${weightsAt(first)}` : 'At full speed';
   const verdict = neededBytes <= limitOf(ground.room) ? ', which leaves too little to spare' : '';
   return ` ${what} it would need ${needFigure(neededBytes)}${verdict}.`;
 }
 
+function helpersShare({ beside }: SizeRequest, { provider }: Ground): string {
+  const bytes = beside?.(provider);
+  return bytes ? ` (${needFigure(bytes)} of it for the reward's models)` : '';
+}
+
+function shortfall(request: SizeRequest, ground: Ground, { plan, neededBytes, isShrunk }: Fit): string {
+  const { name, work, precision, kept } = request;
+  const least = isShrunk ? ' and every other saving' : '';
+  return (
+    `${name} needs about ${needFigure(neededBytes)} of memory${helpersShare(request, ground)} ` +
+    `to ${work.learns ? 'train' : 'run'}${precision === 'auto' ? ', even' : ''} with ${weightsAt(plan.precision)}` +
+    `${kept?.device === 'cpu' ? ' in the batches that the run began with' : least}, and ${describeRoom(ground.room)}.`
+  );
+}
+
 function note(request: SizeRequest, ground: Ground, fit: Fit): string {
   const { room } = ground;
-  const { besideBytes } = loadOf(request, ground);
   const how = new Intl.ListFormat('en-GB').format([
-    WEIGHTS_AT[fit.plan.precision],
+    weightsAt(fit.plan.precision),
     ...(hasSmallerBatches(fit.plan, ground.provider) ? ['smaller batches'] : []),
     ...(fit.plan.samplerCopy === false ? ['slower sampling'] : []),
   ]);
-  const shared = besideBytes ? ` (${needFigure(besideBytes)} of it for the reward's models)` : '';
   const unchecked =
     limitOf(room) === Infinity ? ` To have it checked, set a graphics memory cap ${whereCapIs(true)}.` : '';
   return (
-    `With ${how} it needs about ${needFigure(fit.neededBytes)}${shared}, and ${describeRoom(room)}.` +
+    `With ${how} it needs about ${needFigure(fit.neededBytes)}${helpersShare(request, ground)}, and ${describeRoom(room)}.` +
     `${whyNotFirst(request, ground, fit)}${unchecked}`
   );
 }
@@ -47,9 +60,11 @@ export function sizeUp(request: SizeRequest, ground: Ground): { plan: BatchPlan;
   }
   const fit = attempt(request, ground);
   const { plan, neededBytes, fits, isShrunk } = fit;
-  const message = (fits ? note : refusal)(request, ground, fit);
+  const words = fits
+    ? { message: note(request, ground, fit) }
+    : { message: shortfall(request, ground, fit), waysOut: waysOut(request, ground, fit) };
   return {
     plan,
-    sizing: { device: provider, precision: plan.precision, neededBytes, room, fits, isShrunk, message },
+    sizing: { device: provider, precision: plan.precision, neededBytes, room, fits, isShrunk, ...words },
   };
 }

@@ -21,7 +21,7 @@ export function ModelList({ chosen, onChoose }: ModelListProps): ReactNode {
   return (
     <Panel
       title="Choose the model to improve"
-      hint="A larger model starts out better and trains more slowly. Try your reward on a small one first."
+      hint="A larger model starts out better and trains more slowly. Try your reward on a small one first. A model that fits only at fewer than 32 bits is held less exactly, to save memory."
     >
       <Problem message={standings.error?.message} />
       <div role="radiogroup" aria-label="Model" className={classes.list}>

@@ -20,7 +20,10 @@ export function OtherModel(): ReactNode {
   });
 
   return (
-    <Panel title="Another model" hint="Any Llama, Qwen2, Qwen3 or GPT-2 model in safetensors format.">
+    <Panel
+      title="Another model"
+      hint="Any Llama, Qwen2, Qwen3, Gemma 3, Mistral, Phi-3 or GPT-2 model in safetensors format."
+    >
       <form
         onSubmit={(event) => {
           event.preventDefault();

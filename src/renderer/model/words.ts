@@ -1,4 +1,4 @@
-import { describeRoom, limitOf, needFigure, PRECISION_NAMES, WEIGHTS_AT } from '../../shared/memory';
+import { BITS, describeRoom, limitOf, needFigure, weightsAt } from '../../shared/memory';
 import type { MemoryFit, Presence } from '../../shared/models';
 import { formatCount } from '../common/format';
 
@@ -19,7 +19,7 @@ export function presenceLabel(presence: Presence): string {
 export function fitLabel({ verdict, precision, neededBytes, room }: MemoryFit): string {
   if (verdict !== 'fits') return verdict === 'tight' ? 'Too little is free' : 'Too large';
   if (limitOf(room) === Infinity) return `Needs ${needFigure(neededBytes)}`;
-  return `Fits at ${precision === 'float32' ? 'full precision' : PRECISION_NAMES[precision]}`;
+  return `Fits at ${BITS[precision]}-bit`;
 }
 
 export function fitSentence({ verdict, device, precision, neededBytes, room }: MemoryFit): string {
@@ -30,6 +30,6 @@ export function fitSentence({ verdict, device, precision, neededBytes, room }: M
   };
   return (
     `Training on short texts takes about ${needFigure(neededBytes)} on the ${device === 'cpu' ? 'processor' : 'graphics card'} ` +
-    `${verdict === 'fits' ? '' : 'even '}with ${WEIGHTS_AT[precision]}, and ${describeRoom(room)}.${advice[verdict]}`
+    `${verdict === 'fits' ? '' : 'even '}with ${weightsAt(precision)}, and ${describeRoom(room)}.${advice[verdict]}`
   );
 }

@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import { gigabytes } from '../../shared/figures';
-import { needFigure, WEIGHTS_AT } from '../../shared/memory';
+import { needFigure, weightsAt } from '../../shared/memory';
 import type { Estimate, Preflight, StageReport } from '../../shared/preflight';
 import { percent } from '../../shared/preflight-findings';
 import { formatDuration } from '../common/format';
@@ -29,9 +28,13 @@ export function Figures({ report: { device, memory }, stages, time }: FiguresPro
       </Stat>
       <Stat
         label="Memory"
-        hint={`With ${WEIGHTS_AT[memory.precision]}${memory.peak ? `. These few steps took ${gigabytes(memory.peak)}` : ''}`}
+        hint={
+          memory.peak
+            ? `The most in these steps, with ${weightsAt(memory.precision)}`
+            : 'Not measured on a graphics card'
+        }
       >
-        {needFigure(memory.neededBytes)}
+        {memory.peak ? needFigure(memory.peak) : '–'}
       </Stat>
       <Stat
         label="Signal"

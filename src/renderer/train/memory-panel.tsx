@@ -1,4 +1,4 @@
-import { Button, Group, Loader, NativeSelect, Stack, Text } from '@mantine/core';
+import { Button, Group, List, Loader, NativeSelect, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { needFigure, PRECISION_NAMES, type MemoryForecast } from '../../shared/memory';
 import { precisionSchema, type PrecisionChoice } from '../../shared/precision';
@@ -34,8 +34,22 @@ function Verdict({ memory: { data, error, isReady }, dir }: { memory: Memory; di
   return (
     <Remark tone={data.fits ? (isChecked ? 'good' : 'info') : 'bad'}>
       <b>{title}.</b> {plainly(data.message, dir)}
-      {data.isRough && ' This takes the prompts to be short, until the model is downloaded.'}
       {data.mustWait && ' That counts the memory of the run that is training now, which this one waits for.'}
+      {data.waysOut && (
+        <>
+          {data.waysOut.length > 1 && ' Any one of these makes it fit:'}
+          <List size="sm" mt={4} spacing={2}>
+            {data.waysOut.map((way) => (
+              <List.Item key={way}>{plainly(way)}</List.Item>
+            ))}
+          </List>
+        </>
+      )}
+      {data.isRough && (
+        <Text size="xs" c="dimmed" mt={4}>
+          Until the model is downloaded, your prompts are taken to be short.
+        </Text>
+      )}
     </Remark>
   );
 }
@@ -56,7 +70,7 @@ export function MemoryPanel({ memory }: { memory: Memory }): ReactNode {
   return (
     <Panel
       title="Memory"
-      hint="Precision is how exactly the model’s own weights are held while it trains. Fewer bits take less memory."
+      hint="Precision is how exactly the model’s weights are held. Fewer bits save memory."
       aside={isReady && aside}
     >
       <Stack gap="sm">

@@ -1,5 +1,5 @@
-/** Why a model cannot be loaded, with the ways out. Each has been tried on the estimate, and fits. */
-import { describeRoom, needFigure, WEIGHTS_AT, whereCapIs, type Room } from '../../shared/memory';
+/** What can be done about a model that does not fit. Each way has been tried on the estimate. */
+import { needFigure, whereCapIs, type Room } from '../../shared/memory';
 import { CURATED_MODELS } from '../../shared/models';
 import { layOutLora, NO_LORA } from '../lora/layout';
 import { parseArchitecture } from '../models/families';
@@ -42,28 +42,13 @@ function smallerModel(request: SizeRequest, ground: Ground): Way {
   return largest && `Choose a smaller model, such as ${largest.id}`;
 }
 
-export function refusal(request: SizeRequest, ground: Ground, { plan, neededBytes, isShrunk }: Fit): string {
-  const { name, work, precision, kept, beside, remedies } = request;
+export function waysOut(request: SizeRequest, ground: Ground, { neededBytes }: Fit): string[] {
   const ways = [
     otherPrecision(request, ground),
-    remedies?.shorter?.((shorter) => attempt({ ...request, work: shorter }, ground).fits),
+    request.remedies?.shorter?.((work) => attempt({ ...request, work }, ground).fits),
     moreRoom(ground.room, neededBytes),
     onCpu(request, ground),
     smallerModel(request, ground),
   ].filter((way) => typeof way === 'string');
-  const advice = ways.map((way, i) => (i === 0 ? way : `Or ${way[0].toLowerCase()}${way.slice(1)}`));
-
-  const batches =
-    kept?.device === 'cpu'
-      ? ' in the batches that the run began with'
-      : isShrunk
-        ? ' in the smallest batches'
-        : '';
-  const helpers = beside?.(ground.provider);
-  return (
-    `${name} needs about ${needFigure(neededBytes)} of memory to ${work.learns ? 'train' : 'run'}` +
-    `${precision === 'auto' ? ', even' : ''} with ${WEIGHTS_AT[plan.precision]}${batches}` +
-    `${helpers ? ` (${needFigure(helpers)} of it for the reward's models)` : ''}, and ${describeRoom(ground.room)}. ` +
-    `${advice.join('. ') || 'Use a computer with more memory'}.`
-  );
+  return (ways.length > 0 ? ways : ['Use a computer with more memory']).map((way) => `${way}.`);
 }
