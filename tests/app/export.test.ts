@@ -81,7 +81,7 @@ it('exports a run, finds its reports again, and uploads one', { timeout: 300_000
   rmSync(earlier.path, { recursive: true });
   await page.reload();
   await page.getByRole('button', { name: /^Step 1 as a PEFT adapter.*Moved or deleted/ }).click();
-  await page.getByText('It answers as the checkpoint does').waitFor();
+  await page.getByText('The export is the model that was trained').waitFor();
   await review(page, 'export-gone');
   await press(page, 'New export');
   await page.getByText('Where will it run?').waitFor();

@@ -71,7 +71,7 @@ it('goes from a CSV to a label reward to an exported adapter that has learnt', L
   await page.getByRole('navigation', { name: 'Run' }).getByRole('link', { name: 'Export' }).click();
   await page.getByRole('radio', { name: 'Adapter only' }).check();
   await page.getByRole('button', { name: /^Export step \d+$/ }).click();
-  await page.getByText('It answers as the checkpoint does').waitFor();
+  await page.getByText('The export is the model that was trained').waitFor();
   const out = join(workspace, 'exports', readdirSync(join(workspace, 'exports'))[0]);
   expect(JSON.parse(readFileSync(join(out, 'adapter_config.json'), 'utf8')).peft_type).toBe('LORA');
   expect(readFileSync(join(out, 'adapter_model.safetensors')).includes('lora_B.weight')).toBe(true);

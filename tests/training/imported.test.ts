@@ -4,8 +4,10 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { decodeSafetensors } from '../../src/engine/weights/safetensors';
 import { exportCheckpoint } from '../../src/export';
 import { readRecipe } from '../../src/runs';
+import { checkRecipe } from '../../src/training/check-recipe';
 import { openParent } from '../../src/training/fork';
 import { parseRecipe } from '../../src/training/load-recipe';
+import { preflight } from '../../src/training/preflight';
 import { resume, train } from '../../src/training/train';
 import { noisyRun } from '../support/exports';
 import { COMMIT, useHub } from '../support/mock-hub';
@@ -28,6 +30,7 @@ const renamed = (rename) => (tensors) => {
 
 test('a run takes its model and shape from the adapter, keeps a copy, and measures KL from it', async () => {
   const { folder, newDir } = project(rowsOf({ fig: 'a', pear: 'b' }));
+  const { hub } = await useHub({});
   const files = adapterFiles(join(folder, 'model'));
   const adapter = folderWith(files);
   const written = {
@@ -37,6 +40,9 @@ test('a run takes its model and shape from the adapter, keeps a copy, and measur
     reward: [{ type: 'regex', pattern: '[a-z]' }],
     stages: [{ method: 'grpo', steps: 1, prompts: 2, answers: 16, maxTokens: 2, kl: 0.1 }],
   };
+  // None of these may fall back on the default model, which the recipe is left with.
+  await checkRecipe({ target: parseRecipe(written, folder), rows: 1, answers: 2 });
+  expect(await preflight(parseRecipe(written, folder))).toHaveProperty('stages.length', 1);
   const [dir, stop] = [newDir(), new AbortController()];
   // The queue keeps a recipe that has been checked, and checks it again.
   const recipe = parseRecipe(parseRecipe(written, folder), folder);
@@ -51,6 +57,8 @@ test('a run takes its model and shape from the adapter, keeps a copy, and measur
     startFrom: { adapter },
   });
   expect(readFileSync(join(dir, 'start.safetensors'))).toEqual(files[WEIGHTS]);
+
+  expect(hub.requests).toEqual([]);
 
   rmSync(adapter, { recursive: true });
   await resume(dir);

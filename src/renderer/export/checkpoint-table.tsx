@@ -16,7 +16,7 @@ export function CheckpointTable({ choices, value, onChange }: CheckpointTablePro
   const base = before[measure];
 
   return (
-    <div style={{ maxHeight: 300, overflowY: 'auto' }}>
+    <div style={{ maxHeight: 'max(170px, 100vh - 560px)', overflowY: 'auto' }}>
       <Table stickyHeader borderColor="var(--line)">
         <Table.Thead>
           <Table.Tr>

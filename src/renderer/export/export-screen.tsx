@@ -2,15 +2,13 @@ import { Skeleton, Stack } from '@mantine/core';
 import { useSessionStorage } from '@mantine/hooks';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Package } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { RunDetail } from '../../shared/api';
 import type { ExportReport } from '../../shared/export';
 import { api } from '../api';
 import { Empty } from '../common/empty';
-import { Panel } from '../common/panel';
 import { Problem } from '../common/problem';
 import { useTask } from '../common/use-task';
-import { CheckpointTable } from './checkpoint-table';
 import { Differences } from './differences';
 import { ExportForm } from './export-form';
 import { ExportList, type Listed } from './export-list';
@@ -22,7 +20,6 @@ import { Commands, Files } from './using';
 export function ExportScreen({ run }: { run: RunDetail }): ReactNode {
   const { id } = run;
   const task = useTask<ExportReport>(`export:${id}`);
-  const [chosen, setChosen] = useState<number>();
   /** The export that was picked from the list, by when it was finished. */
   const [picked, setPicked] = useSessionStorage<string | null>({
     key: `export-shown:${id}`,
@@ -75,18 +72,9 @@ export function ExportScreen({ run }: { run: RunDetail }): ReactNode {
     );
   }
 
-  const checkpoint = choices.checkpoints.find(({ step }) => step === chosen)?.step ?? choices.best;
-  const scored =
-    choices.rows > 0 ? `Scored on ${choices.rows} rows that the model never trained on.` : undefined;
   return (
-    <div className={classes.screen}>
-      <ExportForm id={id} choices={choices} checkpoint={checkpoint} task={task} />
-      <Stack>
-        <Panel title="Choose a checkpoint" hint={scored}>
-          <CheckpointTable choices={choices} value={checkpoint} onChange={setChosen} />
-        </Panel>
-        {list}
-      </Stack>
-    </div>
+    <ExportForm id={id} choices={choices} best={choices.best} newest={exports.at(0)?.finished} task={task}>
+      {list}
+    </ExportForm>
   );
 }

@@ -11,7 +11,7 @@ interface OptionProps {
   group: string;
   title: string;
   /** Its name among experts. */
-  term: string;
+  term?: string;
   hint: string;
   isChosen: boolean;
   onChoose: () => void;
@@ -61,8 +61,7 @@ export function PurposeChoice({ value, onChange }: ChoiceProps<ExportFormatId>):
             key={id}
             group="purpose"
             title={title}
-            term={format}
-            hint={hint}
+            hint={`${format}: ${hint}`}
             isChosen={id === value}
             onChoose={() => onChange(id)}
           />

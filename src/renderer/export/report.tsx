@@ -67,7 +67,7 @@ function Remarks({ remarks }: { remarks: string[] }): ReactNode {
 
 export function Report({ report, onLeave }: { report: ExportReport; onLeave: () => void }): ReactNode {
   const { step, verification, warnings, notes } = report;
-  const { title, colour } = VERDICTS[verification.verdict];
+  const { colour } = VERDICTS[verification.verdict];
   const again = (
     <Button variant="default" size="xs" flex="none" onClick={onLeave}>
       New export
@@ -80,7 +80,6 @@ export function Report({ report, onLeave }: { report: ExportReport; onLeave: () 
           role="status"
           color={colour}
           icon={verification.verdict === 'worse' ? <TriangleAlert /> : <CircleCheck />}
-          title={title}
         >
           {verification.summary}
         </Alert>

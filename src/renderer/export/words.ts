@@ -5,18 +5,18 @@ export const PURPOSES: Record<ExportFormatId, { title: string; format: string; h
   gguf: {
     title: 'Ollama, LM Studio, llama.cpp',
     format: 'GGUF',
-    hint: 'One file to chat with on a computer.',
+    hint: 'one file, to chat with on a computer of your own.',
   },
   merged: {
     title: 'Transformers, vLLM',
     format: 'Safetensors',
-    hint: 'A whole model for Python or a server.',
+    hint: 'a whole model, for Python or for a server.',
   },
-  onnx: { title: 'A browser or Node', format: 'ONNX', hint: 'Runs inside a web page, with Transformers.js.' },
+  onnx: { title: 'A browser or Node', format: 'ONNX', hint: 'runs inside a web page, with Transformers.js.' },
   peft: {
     title: 'Adapter only',
     format: 'PEFT',
-    hint: 'Just what was learnt. It needs the base model to run.',
+    hint: 'just what was learnt. It needs the base model to run.',
   },
 };
 
@@ -34,10 +34,10 @@ export const NUMBER_TYPES: Record<Quant, { title: string; hint: string }> = {
   q4: { title: '4-bit', hint: 'A far smaller download. Small models can lose much.' },
 };
 
-export const VERDICTS: Record<Verification['verdict'], { title: string; badge: string; colour: string }> = {
-  same: { title: 'It answers as the checkpoint does', badge: 'Same', colour: 'teal' },
-  close: { title: 'It is close to the checkpoint', badge: 'Close', colour: 'blue' },
-  worse: { title: 'It is worse than the checkpoint', badge: 'Worse', colour: 'red' },
+export const VERDICTS: Record<Verification['verdict'], { badge: string; colour: string }> = {
+  same: { badge: 'Same', colour: 'teal' },
+  close: { badge: 'Close', colour: 'blue' },
+  worse: { badge: 'Worse', colour: 'red' },
 };
 
 export function kindOf({ format, quant }: ExportRecord): string {
