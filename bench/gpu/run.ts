@@ -10,7 +10,7 @@ import { generateWeights } from '../../src/engine/models/generated';
 import type { Device } from '../../src/engine/runtime/device';
 import { uniform } from '../../src/shared/random';
 import { median } from '../common';
-import { SHAPES } from './shapes';
+import { SHAPES } from '../shapes';
 
 const [PROMPTS, ANSWERS, PROMPT_TOKENS, NEW_TOKENS] = [4, 8, 96, 64];
 

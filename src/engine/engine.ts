@@ -6,7 +6,8 @@ import type { LoraLayout } from './lora/layout';
 import type { Architecture } from './models/architecture';
 import { loadModel, type ModelPlan } from './models/model';
 import type { Device } from './runtime/device';
-import { Sampler, type SamplerPlan } from './sampler/sampler';
+import type { SamplerPlan } from './sampler/plan';
+import { Sampler } from './sampler/sampler';
 import type { StoredTensors } from './weights/safetensors';
 
 /** Everything that decides how work is cut up, and so the order of rounding. A checkpoint records it. */

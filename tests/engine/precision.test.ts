@@ -58,6 +58,9 @@ test.each([
 
 // The CPU's float16 kernels are too slow to train with, but they run the same graph.
 const halfProviders = hasWebGpu && (await withDevice('webgpu', hasFloat16)) ? ['cpu', 'webgpu'] : ['cpu'];
+if (process.env.WHETSTONE_REQUIRE_FLOAT16 && !halfProviders.includes('webgpu')) {
+  throw new Error('This WebGPU adapter has no float16.');
+}
 const cases = [
   ...providers.flatMap((provider) => ['int8', 'int4'].map((precision) => [precision, provider, 1e-4])),
   ...halfProviders.map((provider) => ['float16', provider, 1e-2]),

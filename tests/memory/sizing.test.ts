@@ -1,6 +1,6 @@
 /** Every budget here is taken from the estimate, so these hold however it is calibrated. */
 import { describe, expect, it } from 'vitest';
-import { SHAPES } from '../../bench/gpu/shapes';
+import { SHAPES } from '../../bench/shapes';
 import { DEFAULT_PLANS } from '../../src/engine/engine';
 import { fitPlan, HEADROOM, leastWithinReason, usualFit, weigh } from '../../src/engine/fit/plan';
 import { sizeUp } from '../../src/engine/fit/size-up';

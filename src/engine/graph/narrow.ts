@@ -73,7 +73,7 @@ export const narrowProduct: Lowering<'narrowProduct'> = (w, args, { inputs, attr
   for (let first = 0; first < rows; first += bandRows) {
     const count = Math.min(bandRows, rows - first);
     const indices = Int32Array.from({ length: count }, (_, i) => first + i);
-    const band = unpack(w, parts, w.constant(indices, [count]), packing);
+    const band = w.onDemand(() => unpack(w, parts, w.constant(indices, [count]), packing));
     products.push(
       transposeB
         ? w.node('Gemm', [x, band], { transB: 1 })

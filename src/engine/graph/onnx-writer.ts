@@ -85,6 +85,17 @@ export class OnnxWriter {
     return name;
   }
 
+  /**
+   * For nodes that read only inputs and constants, and whose result should not exist before it is needed. The runtime
+   * works back from the outputs and takes a node's latest operand first, so these go to the front of the graph.
+   */
+  onDemand(build: () => string): string {
+    const before = this.nodes.length;
+    const value = build();
+    this.nodes.unshift(...this.nodes.splice(before));
+    return value;
+  }
+
   /** One of ONNX Runtime's own fused operators. */
   fused(opType: string, input: string[], attributes: Attributes = {}): string {
     return this.node(opType, input, attributes, MICROSOFT);

@@ -110,6 +110,8 @@ function cpuOptions(threads: number): OrtSessionOptions {
   return {
     executionProviders: ['cpu'],
     intraOpNumThreads: threads,
+    // Each session would keep an arena as large as its own peak. Without them, the sessions reuse one heap.
+    enableCpuMemArena: false,
     graphOptimizationLevel: 'basic',
     extra: {
       session: {
@@ -117,8 +119,6 @@ function cpuOptions(threads: number): OrtSessionOptions {
         force_spinning_stop: '1',
         // Masked attention scores underflow, and denormal arithmetic is very slow.
         set_denormal_as_zero: '1',
-        // Outside the arena, a constant's first copy is returned to the system once it has been packed.
-        use_device_allocator_for_initializers: '1',
         // Constants are read where they lie, so they must stay there unchanged for as long as their program is used.
         use_external_initializer_file_buffers_directly: '1',
       },

@@ -1,14 +1,13 @@
 import { uniform } from '../../shared/random';
 import type { StopReason } from '../../shared/run';
-import type { Provider } from '../graph/onnx';
 import { buildPrefixTree, HIDDEN, planBatches, type PrefixTree } from '../learner/prefix-tree';
 import type { TreeLayers } from '../learner/tree-layers';
 import type { Layered } from '../lora/layered';
 import { attentionKinds, positionFeed, rotaryFeeds } from '../models/blocks';
-import { MAX_BUFFER_BYTES } from '../models/vocabulary';
 import { free, Scope, type Feeds, type HostArray, type Value } from '../runtime/value';
 import { answerCaches, type AnswerCache } from './answer-cache';
 import { Decoder } from './decoder';
+import { hasOwnCopy, rowLimit, type SamplerPlan } from './plan';
 
 export interface SampleRequest {
   prompt: readonly number[];
@@ -35,25 +34,6 @@ export interface Sample {
   logprobs: number[];
   entropies: number[];
   stop: StopReason;
-}
-
-/** How work is cut up. CPU results are bit-identical for the same plan. */
-export interface SamplerPlan {
-  /** Rows decoded together. */
-  rows: number;
-  /** Prompt tokens cached together, beyond the prefix that all rows share. */
-  promptTokens: number;
-  /** Bound on the answers' keys and values, should every row reach the token limit. */
-  cacheBytes: number;
-  /**
-   * On the CPU the sampler's weights are constants, which the runtime packs once into a second copy for its kernels.
-   * With `false` it reads the learner's, as on a GPU, and packs or widens them at every token: slower, in half the memory.
-   */
-  samplerCopy?: boolean;
-}
-
-export function hasOwnCopy(provider: Provider, { samplerCopy = true }: SamplerPlan): boolean {
-  return provider === 'cpu' && samplerCopy;
 }
 
 interface Row {
@@ -120,7 +100,7 @@ export class Sampler {
     const prompts = requests.map(({ prompt }) => prompt);
     for (const batch of planBatches(prompts, {
       tokens: this.plan.promptTokens,
-      rows: this.rowLimit(options),
+      rows: rowLimit(this.layers.model.architecture, this.plan, options.maxTokens),
     })) {
       const tree = buildPrefixTree(batch.map((index) => prompts[index]));
       const rows = batch.map((index, i) => ({
@@ -131,13 +111,6 @@ export class Sampler {
       await this.decode(adapter, weights, tree, rows, options);
     }
     return samples;
-  }
-
-  private rowLimit({ maxTokens }: SampleOptions): number {
-    const { layers, kvHeads, headSize, vocabulary } = this.layers.model.architecture;
-    const byCache = this.plan.cacheBytes / (maxTokens * layers * kvHeads * headSize * 2 * 4);
-    const byLogits = MAX_BUFFER_BYTES / (4 * vocabulary);
-    return Math.max(1, Math.floor(Math.min(this.plan.rows, byCache, byLogits)));
   }
 
   /** Runs the prompts' tree. Returns the last layer's output, and every layer's keys and values. */

@@ -1,4 +1,4 @@
-/** The sizes of three published models, to be filled with generated weights. */
+/** The sizes of published models, to be filled with generated weights. */
 const qwen = { model_type: 'qwen2', vocab_size: 151_936, num_key_value_heads: 2, tie_word_embeddings: true };
 
 export const SHAPES: Record<string, object> = {
@@ -25,5 +25,15 @@ export const SHAPES: Record<string, object> = {
     intermediate_size: 8960,
     num_hidden_layers: 28,
     num_attention_heads: 12,
+  },
+  // Llama 3.1 8B.
+  '8B': {
+    model_type: 'llama',
+    vocab_size: 128_256,
+    hidden_size: 4096,
+    intermediate_size: 14_336,
+    num_hidden_layers: 32,
+    num_attention_heads: 32,
+    num_key_value_heads: 8,
   },
 };
