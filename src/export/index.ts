@@ -15,7 +15,6 @@ import {
 } from '../shared/export';
 import { formatBytes } from '../shared/figures';
 import type { RunControl } from '../shared/run';
-import { sum } from '../shared/statistics';
 import { openTrainedModel } from '../training/trained-model';
 import { typedChat, unlessFromRow } from '../training/typed-chat';
 import { modelCard } from './card';
@@ -82,7 +81,8 @@ async function readBack(
     const reopened = await format.reopen(staging.folder, subject).catch((error: unknown) => {
       throw new Mismatch(`it cannot be read back (${messageOf(error)})`, { cause: error });
     });
-    return await verify(bench, reopened, { reader: format.reader, lossless: subject.quant === 'f32' });
+    const written = { reader: format.reader, bytes: staging.bytes, isLossless: subject.quant === 'f32' };
+    return await verify(bench, reopened, written);
   } catch (error) {
     if (!(error instanceof Mismatch)) throw error;
     const failure = `The export failed its check against the checkpoint: ${error.message}. ${NOTHING_KEPT}`;
@@ -152,7 +152,6 @@ export async function exportCheckpoint(
     record,
     recipe,
     licence,
-    trainedAt: bench.trainedAt,
     heldout: readHeldout(dir),
     library: format.library,
     usage: format.usage('.', subject, askingOf(bench, true)),
@@ -166,7 +165,7 @@ export async function exportCheckpoint(
     path: place.path,
     folder: place.folder,
     files: staging.written.map(({ name }) => name),
-    bytes: sum(staging.written.map(({ bytes }) => bytes)),
+    bytes: staging.bytes,
     tensors: 2 * layout.layers * layout.targets.length,
     system: unlessFromRow(recipe.data.system) ?? null,
     usage: format.usage(place.folder, subject, askingOf(bench, false)),

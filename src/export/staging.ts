@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 import { codeOf, rename, syncFolder } from '../runs/files';
 import { lockFolder } from '../runs/lock';
 import type { ExportRecord } from '../shared/export';
+import { sum } from '../shared/statistics';
 import type { Content, Output } from './format';
 import { removeIfEmpty, removeStaging, stagingName, UNFINISHED } from './leftovers';
 import { cannotWrite, isPresent, taken, type Place } from './place';
@@ -45,6 +46,10 @@ export class Staging implements Output, Disposable {
       if (this.firstMade !== undefined) this[Symbol.dispose]();
       throw cannotWrite(error, place);
     }
+  }
+
+  get bytes(): number {
+    return sum(this.written.map(({ bytes }) => bytes));
   }
 
   async write(name: string, content: Content): Promise<void> {

@@ -47,7 +47,6 @@ export async function noisyRun({
   spread = 0.15,
   folder = folderWith(),
   data = {},
-  state = {},
   ...settings
 } = {}) {
   mkdirSync(folder, { recursive: true });
@@ -65,10 +64,11 @@ export async function noisyRun({
   };
   const { recipe, model: source, layout } = await planRun(parseRecipe(written, folder), {});
   const layers = zeroLayers(layout).map(({ length }, layer) => noise(length, 100 + layer, spread));
+  const setup = { device: 'cpu', threads: 1, plan: { precision: settings.precision } };
   const dir = join(folder, 'run');
-  using run = RunWriter.create(dir, recipe);
+  using run = RunWriter.create(dir, { ...recipe, resolved: { ...recipe.resolved, setup } });
   const files = { [ADAPTER_FILE]: encodeAdapter(source.architecture, layout, layers) };
-  run.saveCheckpoint(1, files, { version: RUN_VERSION, step: 1, device: 'cpu', ...state });
+  run.saveCheckpoint(1, files, { version: RUN_VERSION, step: 1, device: 'cpu' });
   run.setStatus({ state: 'finished', message: 'Finished' });
   return { dir, folder, base };
 }

@@ -3,16 +3,14 @@ import { stringify } from 'yaml';
 import { hasPlaceholder, isPlaceholder } from '../../data/template';
 import type { ExportRecord, Usage } from '../../shared/export';
 import { figure, verificationRows } from '../../shared/export-text';
-import type { Precision } from '../../shared/precision';
 import type { DataSettings } from '../../shared/recipe';
-import type { HeldoutMetrics, ResolvedRecipe } from '../../shared/run';
+import { runPrecision, type HeldoutMetrics, type ResolvedRecipe } from '../../shared/run';
 import type { Licence } from './licence';
 import { codeBlock, escaped, list, table } from './markdown';
 
 export interface CardFacts {
   record: ExportRecord;
   recipe: ResolvedRecipe;
-  trainedAt: Precision;
   heldout: HeldoutMetrics[];
   licence: Licence;
   library: string;
@@ -97,12 +95,12 @@ function publicOptions(options: Record<string, unknown>): Record<string, unknown
   return Object.fromEntries(Object.entries(options).filter(isPublic));
 }
 
-function recipeText({ recipe, trainedAt }: CardFacts): string {
+function recipeText({ recipe }: CardFacts): string {
   const { seed, lora, reward, stages } = recipe;
   const parts = reward.map(({ type, weight }) => ({ type, weight }));
   return stringify({
     seed,
-    precision: trainedAt,
+    precision: runPrecision(recipe),
     lora,
     reward: parts,
     stages: stages.map(publicOptions),

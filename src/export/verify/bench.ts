@@ -1,28 +1,29 @@
 /** What a verification will run, and on what. A model that cannot be loaded is refused before anything is written. */
 import { chooseEngine, type EngineChoice, type EngineRequest } from '../../engine/open';
-import { readCheckpoint } from '../../runs';
+import { helperMemory } from '../../evaluation/helper-memory';
+import { costsOf } from '../../rewards/helpers';
 import type { ExportRequest } from '../../shared/export';
-import type { Precision } from '../../shared/precision';
-import type { RunControl } from '../../shared/run';
-import type { StoredState } from '../../training/state';
+import { runPrecision, type RunControl } from '../../shared/run';
 import type { TrainedModel } from '../../training/trained-model';
-import { endpointsOf } from './endpoints';
 import type { Remarks } from './remarks';
 import { planTrial, type Trial } from './trial';
 
 export interface Bench extends RunControl {
   trained: TrainedModel;
-  /** How the frozen weights were held in training. */
-  trainedAt: Precision;
   trial: Trial;
   remarks: Remarks;
+  /** Opens the checkpoint. */
+  request: EngineRequest;
+  /** The most exact that fits. It serves the export too. */
   choice: EngineChoice;
 }
 
-export function requestFor(
+async function requestFor(
   { recipe, model, layout }: TrainedModel,
-  { prompts, maxTokens }: Trial,
-): EngineRequest {
+  trial: Trial,
+  signal?: AbortSignal,
+): Promise<EngineRequest> {
+  const { prompts, maxTokens, reward } = trial;
   const promptTokens = prompts.reduce((most, { tokens }) => Math.max(most, tokens.length), 0);
   return {
     name: recipe.model,
@@ -33,48 +34,56 @@ export function requestFor(
     device: recipe.device === 'cpu' ? 'cpu' : 'auto',
     precision: 'auto',
     work: { promptTokens, answerTokens: maxTokens, rows: prompts.length, samples: true, learns: false },
+    beside: await helperMemory(reward && recipe.reward, signal),
+    signal,
   };
+}
+
+function remarkOnRun(
+  { recipe, model: { tokenizer } }: TrainedModel,
+  { prompts }: Trial,
+  remarks: Remarks,
+): void {
+  const precision = runPrecision(recipe);
+  if (precision !== 'float32')
+    remarks.notes.push(
+      `It was trained on weights rounded to ${precision}. The export is made for the original weights.`,
+    );
+  if (!tokenizer.hasChatTemplate)
+    remarks.notes.push(
+      'The base model has no chat template, so the export carries the plain one that it was trained with.',
+    );
+  if (!tokenizer.hasToolSupport && prompts.some(({ tools }) => tools.length > 0)) {
+    remarks.warnings.push(
+      'The chat template has no place for tools, so in training they were written into the prompt as text. ' +
+        'Other programs will not do that for you.',
+    );
+  }
 }
 
 export async function prepareBench(
   trained: TrainedModel,
-  request: ExportRequest,
+  asked: ExportRequest,
   control: RunControl,
 ): Promise<Bench> {
-  const { recipe, step, model } = trained;
+  const { recipe } = trained;
   const remarks: Remarks = { warnings: [], notes: [], details: [] };
-  const trial = await planTrial(trained, { ...request, signal: control.signal }, remarks);
-  const choice = await chooseEngine(requestFor(trained, trial));
+  const trial = await planTrial(trained, { ...asked, signal: control.signal }, remarks);
+  remarkOnRun(trained, trial, remarks);
 
-  const trainedAt =
-    (readCheckpoint(request.dir, step).state as Partial<StoredState>).plan?.precision ?? 'float32';
-  if (trainedAt !== 'float32')
-    remarks.notes.push(
-      `It was trained on weights rounded to ${trainedAt}. The export is made for the original weights.`,
-    );
-  if (!model.tokenizer.hasChatTemplate)
-    remarks.notes.push(
-      'The base model has no chat template, so the export carries the plain one that it was trained with.',
-    );
-  if (!model.tokenizer.hasToolSupport && trial.prompts.some(({ tools }) => tools.length > 0)) {
-    remarks.warnings.push(
-      'The chat template has no place for tools, so in training they were written into the system message as text. ' +
-        'Other programs will not do that for you.',
-    );
-  }
-
-  const endpoints = trial.reward ? endpointsOf(recipe.reward) : [];
-  if (endpoints.length > 0 && request.endpoints === false) {
+  const endpoints = trial.reward ? costsOf(recipe.reward).endpoints : [];
+  if (endpoints.length > 0 && asked.endpoints === false) {
     trial.reward = null;
     remarks.notes.push(
       'The reward calls an endpoint and was left out, so answers were compared but not scored.',
     );
   } else if (endpoints.length > 0) {
-    const answers = (trainedAt === 'float32' ? 3 : 4) * trial.prompts.length;
+    const answers = (runPrecision(recipe) === 'float32' ? 3 : 4) * trial.prompts.length;
     const message =
       `To score the export, up to ${answers} answers will go to ${endpoints.join(' and ')}, which may cost money. ` +
       'To do without scores, stop now and export with --no-endpoints.';
     control.onEvent?.({ type: 'note', message });
   }
-  return { ...control, trained, trainedAt, trial, remarks, choice };
+  const request = await requestFor(trained, trial, control.signal);
+  return { ...control, trained, trial, remarks, request, choice: await chooseEngine(request) };
 }

@@ -61,8 +61,12 @@ function doubts({ learnt, stopped }: Agreement, scores: Scores | null): string[]
   return found;
 }
 
-/** Throws a Mismatch when an export that should be `exact` is not. */
-export function judge(agreement: Agreement, scores: Scores | null, exact: boolean): Judgement {
+/** Throws a Mismatch for a difference that no rounding, of the files or for want of memory, accounts for. */
+export function judge(
+  agreement: Agreement,
+  scores: Scores | null,
+  rounding: 'none' | 'files' | 'memory',
+): Judgement {
   const { identical, nearTies, differing, logprobGap, change, learnt } = agreement;
   const count = identical + differing.length;
   if (!Number.isFinite(logprobGap.mean)) throw new Mismatch('its log-probabilities are not finite');
@@ -76,26 +80,25 @@ export function judge(agreement: Agreement, scores: Scores | null, exact: boolea
       warnings,
     };
   }
-  if (exact) {
+  if (rounding === 'none') {
     const likeness = actsLikeBase(agreement) ? 'it acts like its base: ' : '';
     throw new Mismatch(
       `${likeness}${answers}, and log-probabilities differ by up to ${figure(logprobGap.max)}`,
     );
   }
 
+  const remedy =
+    rounding === 'files' ? 'Choose a more exact number type.' : 'Export with more memory free to be sure.';
   const harm = harms(agreement, scores, count);
   if (harm.length > 0) {
-    const summary = `The export is worse than the checkpoint: ${answers}. Choose a more exact number type.`;
+    const summary = `The export is worse than the checkpoint: ${answers}. ${remedy}`;
     return { verdict: 'worse', summary, warnings: [...harm, ...warnings] };
   }
   if (learnt !== null && logprobGap.mean > change)
-    warnings.unshift(
-      'Rounding changed the model more than training did. A more exact number type would keep it better.',
-    );
-  const effect = scores ? 'no harm shows beyond the noise' : 'what that costs could not be scored';
-  return {
-    verdict: 'close',
-    summary: `The export is close to the checkpoint: ${answers}. Its numbers are rounded, and ${effect}.`,
-    warnings,
-  };
+    warnings.unshift(`Rounding changed the model more than training did. ${remedy}`);
+  const effect = scores
+    ? 'these rows show no harm beyond their noise'
+    : 'what that costs could not be scored';
+  const summary = `The export is close to the checkpoint: ${answers}. Rounding shows, and ${effect}.`;
+  return { verdict: 'close', summary, warnings };
 }
