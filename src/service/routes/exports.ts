@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { readSettings } from '../../engine/hub/settings';
 import { listExports } from '../../export/history';
 import { clearAbandoned } from '../../export/leftovers';
-import { endpointsOf } from '../../export/verify/endpoints';
+import { costsOf } from '../../rewards/helpers';
 import { chooseCheckpoint, readHeldout, savedSteps } from '../../runs';
 import { EXPORT_FORMATS, EXPORT_QUANTS, type ExportFormatId } from '../../shared/export';
 import type { Access } from '../access';
@@ -42,7 +42,7 @@ export const exportRoutes = router({
         string
       >,
       /** The servers that scoring an export would call. */
-      endpoints: endpointsOf(ctx.run.recipe.reward),
+      endpoints: costsOf(ctx.run.recipe.reward).endpoints,
       hub: new URL(readSettings().endpoint).host,
     };
   }),
