@@ -55,6 +55,19 @@ test("a hub model's card names its base, revision and licence, and its licence f
   expect(listExports(run.dir)).toEqual([report]);
 });
 
+test('a card credits the adapter that training began from, without its path', async () => {
+  const run = await noisyRun();
+  const { path: adapter } = await exported(run, {
+    format: 'peft',
+    rows: 1,
+    out: join(run.folder, 'first steps'),
+  });
+  const { path } = await exported(await noisyRun({ model: run.base, startFrom: { adapter } }), { rows: 1 });
+  expect(textIn(path, 'README.md')).toContain(
+    'Training began from the adapter in a local folder, first steps.',
+  );
+});
+
 test('a hub that cannot be asked leaves the licence unknown, and says so', async () => {
   const { hub, run } = await hubRun();
   hub.intercept = (request, response) =>

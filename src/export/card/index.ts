@@ -1,4 +1,5 @@
 /** The model card. It may be published, so it takes from the recipe only what is listed here. */
+import { basename } from 'node:path';
 import { stringify } from 'yaml';
 import { hasPlaceholder, isPlaceholder } from '../../data/template';
 import type { ExportRecord, Usage } from '../../shared/export';
@@ -73,6 +74,18 @@ function asking({ system, prompt, examples, thinking, tools }: DataSettings): st
   return [...parts, ...list(facts.filter((fact) => fact !== false))];
 }
 
+function origin({ startFrom }: ResolvedRecipe): string[] {
+  if (!startFrom) return [];
+  const start = !('adapter' in startFrom)
+    ? "another run's checkpoint"
+    : startFrom.revision
+      ? `the adapter ${startFrom.adapter} (revision ${startFrom.revision})`
+      : `the adapter in a local folder, ${basename(startFrom.adapter)}`;
+  return [
+    `Training began from ${escaped(start)}. This model includes that work, and so does any score before training.`,
+  ];
+}
+
 function heldoutFigures({ heldout, record }: CardFacts): string[] {
   const rows = heldout
     .filter(({ step }) => step === 0 || step === record.step)
@@ -122,6 +135,7 @@ export function modelCard(facts: CardFacts): string {
     `# ${name}, fine-tuned`,
     `This is ${KINDS[format]} in ${escaped(quant)}, trained with Whetstone from ${name} (${revision}). ` +
       `It is step ${step} of ${recipe.resolved.totalSteps}.`,
+    ...origin(recipe),
     `${terms}${stated}`,
     '## Use',
     ...asking(recipe.data),

@@ -140,6 +140,10 @@ export async function planTrial(
         remarks.notes.push(
           'There are no held-out rows, so training rows were used. Scores on them flatter the model.',
         );
+      if (!trial.reward && !trial.replies)
+        remarks.notes.push(
+          'The run has no reward and no written replies, so answers were compared but not scored.',
+        );
       return trial;
     } catch (error) {
       request.signal?.throwIfAborted();
