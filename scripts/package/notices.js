@@ -7,7 +7,8 @@ const MANIFEST = /(^|\/)node_modules\/(@[^/]+\/)?[^/]+\/package\.json$/;
 const RULE = '-'.repeat(80);
 const HEADER = `Whetstone contains the software below, and these, whose licences are in files of their own:
 Node.js (node/LICENSE), Electron (LICENSE.electron.txt) and Chromium (LICENSES.chromium.html).
-On Windows it also contains Microsoft's Visual C++ runtime, under Visual Studio's terms for redistribution.`;
+On Windows it also contains Microsoft's Visual C++ runtime, under Visual Studio's terms for redistribution.
+Where a package was published without its licence's text, that text is at https://spdx.org/licenses/.`;
 
 const read = (...path) => readFileSync(join(...path), 'utf8');
 

@@ -2,7 +2,7 @@
  * The packaged app at WHETSTONE_APP, on the real Electron. A fuse turns off the inspector that Playwright's driver
  * for Electron needs, so this reaches the window through Chromium's debugging port, and the rest through the API.
  */
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
@@ -12,7 +12,7 @@ import node from '../../build/node.json';
 import { hrefOf } from '../../src/renderer/route';
 import { plantLargeAllocation } from '../package/large-allocation';
 import { expectExportInApp, trainInApp } from '../package/use';
-import { clientOf, PATIENCE } from '../service/helpers';
+import { PATIENCE } from '../service/helpers';
 import { folderWith } from '../support/scratch-files';
 import { stateIs } from './browser';
 
@@ -41,8 +41,9 @@ function copyApp() {
 async function launch({ folder, program, workspace }: ReturnType<typeof copyApp>) {
   const userData = join(folder, 'user data');
   const args = ['--remote-debugging-port=0', `--user-data-dir=${userData}`];
-  // The fuse makes the app ignore this variable. If it did not, no window would open.
-  const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1', WHETSTONE_HOME: workspace };
+  // If the app heeded the first, no window would open. If it looked for any Node but its own, no worker would start.
+  const ignored = { ELECTRON_RUN_AS_NODE: '1', WHETSTONE_NODE: join(folder, 'no such Node') };
+  const env = { ...process.env, ...ignored, WHETSTONE_HOME: workspace };
   const app = spawn(program, args, { env, stdio: ['ignore', 'inherit', 'inherit'] });
   await once(app, 'spawn');
   const exited = once(app, 'exit');
@@ -86,8 +87,8 @@ describe.skipIf(!WHETSTONE_APP && !WHETSTONE_REQUIRE_ELECTRON)(
       const { page, url, showRun } = await launch(copy);
       expect(await page.evaluate(() => ['require', 'process'].filter((name) => name in window))).toEqual([]);
 
-      const { api, resultOf } = clientOf(url);
-      expect((await resultOf(api.settings.doctor.mutate())).system.node).toBe(node.version);
+      const bundled = join(copy.resources, 'node', process.platform === 'win32' ? 'node.exe' : 'node');
+      expect(execFileSync(bundled, ['--version'], { encoding: 'utf8' }).trim()).toBe(`v${node.version}`);
 
       const run = await trainInApp(url, copy.workspace);
       expect(run.phase, run.message).toBe('finished');

@@ -1,5 +1,5 @@
 /** electron-builder's real packing, around a stand-in for Electron. Nothing here starts Electron. */
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { extractFile, listPackage, statFile } from '@electron/asar';
 import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
@@ -116,7 +116,9 @@ test.runIf(process.platform === 'linux')('the Linux app trains and exports on it
   ]);
 
   const folder = folderWith();
-  const user = userOf(join(resources, 'bin', 'whetstone'), folder, { NODE_PATH: undefined });
+  const link = join(folder, 'whetstone');
+  symlinkSync(join(resources, 'bin', 'whetstone'), link);
+  const user = userOf(link, folder, { NODE_PATH: undefined });
   await user.trainStarter();
   for (const format of EXPORT_FORMATS) {
     const { files } = await user.json('export', 'run', '--format', format, '--out', format);
