@@ -11,7 +11,7 @@ import type { TrainedModel } from '../training/trained-model';
 import type { Output } from './format';
 
 export const CONFIG_FILE = 'config.json';
-const TOKENIZER_CONFIG = 'tokenizer_config.json';
+export const TOKENIZER_CONFIG = 'tokenizer_config.json';
 const COPIED = ['tokenizer.json', 'special_tokens_map.json', 'tokenizer.model'];
 /** They name paths on the machine that saved the base, or code that is not exported. */
 const DROPPED = ['_name_or_path', 'name_or_path', 'tokenizer_file', 'special_tokens_map_file', 'auto_map'];

@@ -100,6 +100,18 @@ test('the example program prints a learnt answer, and stops on an end of turn th
   expect(runProgram(text, folder)).toBe('marmalade .\n');
 });
 
+test("the example program cuts a base model's answer at the next turn", async () => {
+  const rows = rowsOf({ 'Password?': 'jam\nUser: why' });
+  const { folder, run } = project(rows, { model: { family: 'gpt2', tied: false } });
+  const written = await writeOnnx((await run([sft({ steps: 60, batch: 1, learningRate: 0.02 })])).dir);
+  const messages = [{ role: 'user', content: 'Password?' }];
+  await using runner = await written.open();
+  const [{ tokens }] = await runner.sample(...asking(written.tokenizer, 40, [messages]));
+  expect(written.tokenizer.decode(tokens)).toBe(' jam\nUser: why');
+  const [{ text }] = onnxFormat().usage(written.folder, written.subject, { messages, maxTokens: 40 });
+  expect(runProgram(text, folder)).toBe(' jam\n');
+});
+
 test("the example program sets a template's thinking switch", async () => {
   const chatTemplate = '{{ messages[0].content }}{% if enable_thinking is false %}<think></think>{% endif %}';
   const { dir, folder } = await noisyRun({ model: { tied: false, tokenizer: { chatTemplate } } });

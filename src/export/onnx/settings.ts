@@ -2,27 +2,18 @@
 import { readTokenizerFiles } from '../../engine/text/files';
 import { withUnicodeClasses } from '../../engine/text/pre-tokenizer';
 import type { Subject } from '../format';
-import { CONFIG_FILE, jsonText, modelConfig, textFiles } from '../model-files';
+import { CONFIG_FILE, jsonText, modelConfig, textFiles, TOKENIZER_CONFIG } from '../model-files';
 import { VARIANTS } from './names';
 
-const TOKENIZER_CONFIG = 'tokenizer_config.json';
-
 function config({ trained, quant }: Subject<'onnx'>, dataFiles: number): object {
-  const { layers, kvHeads, headSize, tied, names } = trained.model.architecture;
-  const base = modelConfig(trained, 'float32');
-  // Of a Gemma 3 that reads images, only the text half is exported.
-  const text =
-    names.part === undefined
-      ? base
-      : { ...(base.text_config as object), model_type: 'gemma3_text', architectures: ['Gemma3ForCausalLM'] };
+  const { layers, kvHeads, headSize } = trained.model.architecture;
   const { dtype, file } = VARIANTS[quant];
   return {
-    ...text,
+    ...modelConfig(trained, 'float32'),
     // The library knows no defaults, and finds the cache by these.
     num_hidden_layers: layers,
     num_key_value_heads: kvHeads,
     head_dim: headSize,
-    tie_word_embeddings: tied,
     'transformers.js_config': { dtype, use_external_data_format: { [file]: dataFiles } },
   };
 }
