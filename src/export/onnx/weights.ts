@@ -79,7 +79,10 @@ export function planWeights(architecture: Architecture, quant: Quant<'onnx'>): M
 }
 
 async function* rowsOf(source: MergedTensor, flipped: boolean): AsyncGenerator<Float32Array> {
-  if (!flipped) return yield* piecesOf(source);
+  if (!flipped) {
+    yield* piecesOf(source);
+    return;
+  }
   const read = await source.read();
   const data = transposed(read, source.dims[0], source.dims[1]);
   discard(read);
