@@ -76,11 +76,12 @@ function asking({ system, prompt, examples, thinking, tools }: DataSettings): st
 
 function origin({ startFrom }: ResolvedRecipe): string[] {
   if (!startFrom) return [];
-  const start = !('adapter' in startFrom)
-    ? "another run's checkpoint"
-    : startFrom.revision
-      ? `the adapter ${startFrom.adapter} (revision ${startFrom.revision})`
-      : `the adapter in a local folder, ${basename(startFrom.adapter)}`;
+  const start =
+    startFrom.adapter === undefined
+      ? "another run's checkpoint"
+      : startFrom.revision
+        ? `the adapter ${startFrom.adapter} (revision ${startFrom.revision})`
+        : `the adapter in a local folder, ${basename(startFrom.adapter)}`;
   return [
     `Training began from ${escaped(start)}. This model includes that work, and so does any score before training.`,
   ];

@@ -29,7 +29,7 @@ interface TrialRequest {
 }
 
 /** By default, prompts are taken until they and their answers come to this many tokens. */
-const DEFAULT = { tokens: 2500, fewest: 8, most: 64 };
+const DEFAULT = { tokens: 1500, fewest: 8, most: 64 };
 const ROWLESS_ANSWER_TOKENS = 64;
 const GENERAL_QUESTIONS = [
   'Hello! What can you help me with?',
