@@ -17,6 +17,17 @@ import { useHub } from '../support/mock-hub';
 import { refusal } from '../support/scratch-files';
 import { project, readRun, rowsOf, sft } from '../training/project';
 
+// A tiny model's weights are less than the working memory that quantising adds, so they are made to count for more.
+vi.mock('../../src/engine/footprint', async (original) => {
+  const { estimateMemory } = await original<typeof import('../../src/engine/footprint')>();
+  return {
+    estimateMemory(load) {
+      const estimate = estimateMemory(load);
+      return { ...estimate, total: estimate.total + 1000 * estimate.weights };
+    },
+  };
+});
+
 afterEach(() => {
   vi.unstubAllEnvs();
   vi.restoreAllMocks();
@@ -154,7 +165,7 @@ it('a playground with too little memory takes a smaller precision, and says so',
   leaveFree(fitPlan(load, 0, ['float32']).neededBytes - 1);
   await using playground = new Playground(dir);
   expect((await playground.answer(question, {})).note).toMatch(/^The run trained on 32-bit .* With [48]-bit/);
-  expect(await refusal(() => playground.answer({ ...question, prompt: 'pear '.repeat(300) }, {}))).toMatch(
+  expect(await refusal(() => playground.answer({ ...question, prompt: 'pear '.repeat(1500) }, {}))).toMatch(
     /of memory to run, even/,
   );
 });

@@ -28,7 +28,7 @@ function shortfall(request: SizeRequest, ground: Ground, { plan, neededBytes, is
   const least = isShrunk ? ' and every other saving' : '';
   return (
     `${name} needs about ${needFigure(neededBytes)} of memory${helpersShare(request, ground)} ` +
-    `to ${work.learns ? 'train' : 'run'}${precision === 'auto' ? ', even' : ''} with ${weightsAt(plan.precision)}` +
+    `to ${work.learns ? 'train' : 'run'}${precision === 'auto' && plan.precision === 'int4' ? ', even' : ''} with ${weightsAt(plan.precision)}` +
     `${kept?.device === 'cpu' ? ' in the batches that the run began with' : least}, and ${describeRoom(ground.room)}.`
   );
 }

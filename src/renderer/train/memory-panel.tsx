@@ -70,7 +70,7 @@ export function MemoryPanel({ memory }: { memory: Memory }): ReactNode {
   return (
     <Panel
       title="Memory"
-      hint="Precision is how exactly the model’s weights are held. Fewer bits save memory."
+      hint="Precision is how exactly the model is held. Fewer bits save memory."
       aside={isReady && aside}
     >
       <Stack gap="sm">
