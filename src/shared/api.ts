@@ -59,7 +59,7 @@ export interface RunDetail extends RunSummary {
   evaluateEvery: number;
   /** For a queued run: its place from 1, and the run that is training now. */
   queue: { place: number; behind?: Pick<RunSummary, 'id' | 'title'> } | undefined;
-  /** For a fork: the folder of its parent, and the step that it began with. */
+  /** The checkpoint or the imported adapter that it began with. */
   startFrom: StartFrom | undefined;
 }
 

@@ -33,7 +33,9 @@ export class DiskBlob extends Blob {
         if (next.done) controller.close();
         else controller.enqueue(new Uint8Array(next.value));
       },
-      cancel: async () => void (await chunks.return(undefined)),
+      async cancel() {
+        await chunks.return(undefined);
+      },
     });
   }
 

@@ -36,7 +36,7 @@ export const NUMBER_TYPES: Record<Quant, { title: string; hint: string }> = {
 
 export const VERDICTS: Record<Verification['verdict'], { badge: string; colour: string }> = {
   same: { badge: 'Same', colour: 'teal' },
-  close: { badge: 'Close', colour: 'blue' },
+  close: { badge: 'Similar', colour: 'blue' },
   worse: { badge: 'Worse', colour: 'red' },
 };
 
