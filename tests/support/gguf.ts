@@ -16,9 +16,10 @@ export const GGUF_MODELS = {
   'llama with biases and linear scaling': {
     config: { attention_bias: true, mlp_bias: true, rope_scaling: { rope_type: 'linear', factor: 4 } },
   },
-  'gemma3 with six kinds of layer and its own score scale': {
+  'gemma3 with its own score scale': { family: 'gemma3', config: { query_pre_attn_scalar: 5 } },
+  'gemma3 with the published pattern of layers': {
     family: 'gemma3',
-    config: { num_hidden_layers: 7, sliding_window_pattern: 6, query_pre_attn_scalar: 5 },
+    config: { num_hidden_layers: 7, sliding_window_pattern: 6 },
   },
 };
 

@@ -57,6 +57,19 @@ export function wordRuleFor(preTokenizer: unknown, wholeWords: boolean): string 
   );
 }
 
+/** Where llama.cpp's version of `rule` is only near to the tokenizer's own. */
+export function ruleNotes(rule: string, wholeWords: boolean): string[] {
+  const own = WORD_RULES[rule];
+  const notes = [
+    own.wholeWords !== wholeWords &&
+      "llama.cpp does not follow this tokenizer's ignore_merges, so it may cut a rare word differently.",
+    own.splits.some((split) => split.includes(UPPER)) &&
+      'For this tokenizer, llama.cpp ends a word at a combining mark and knows only the capitals A to Z. It may cut ' +
+        'scripts such as Khmer, Hindi and Thai differently from training, which the read-back does not show.',
+  ];
+  return notes.filter((note) => note !== false);
+}
+
 /** The parts of a tokenizer.json that does what llama.cpp does under the name `rule`. */
 export function byteLevelParts(rule: string, vocab: object, merges: string[]): Parts {
   const { splits, wholeWords } = WORD_RULES[rule];

@@ -64,6 +64,19 @@ export function scoresOf({ merges }: Bpe): Map<string, number> {
   return scores;
 }
 
+/**
+ * Gemma's runs of line breaks and of tabs are added tokens, and Ollama would match the shortest of those first.
+ * Where a run of every length is one, and no other token holds the character, they can be ordinary tokens instead:
+ * merging the longer first gives the same ids. This finds them.
+ */
+export function mergeableRuns(tokens: readonly string[], added: ReadonlySet<string>): string[] {
+  return ['\n', '\t'].flatMap((letter) => {
+    const runs = tokens.filter((token) => token.includes(letter)).sort((a, b) => a.length - b.length);
+    const isLadder = runs.every((run, i) => run === letter.repeat(i + 1) && (i === 0 || added.has(run)));
+    return isLadder ? runs : [];
+  });
+}
+
 /** The parts of a tokenizer.json that does what llama.cpp does with these tokens and scores. */
 export function sentencePieceParts(
   vocab: Record<string, number>,

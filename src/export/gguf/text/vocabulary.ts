@@ -2,9 +2,9 @@
 import type { AddedToken, Definition } from '../../../engine/text/files';
 import type { Metadata } from '../header';
 import { refuse } from '../refusal';
-import { isByteLevel, WORD_RULES, wordRuleFor } from './byte-level';
+import { isByteLevel, ruleNotes, wordRuleFor } from './byte-level';
 import { TOKEN_TYPES } from './conventions';
-import { BYTE_TOKEN, prefixesAll, prefixingOf, scoresOf, SPACE } from './sentencepiece';
+import { BYTE_TOKEN, mergeableRuns, prefixesAll, prefixingOf, scoresOf, SPACE } from './sentencepiece';
 import { bpeOf, stepsOf, type Bpe, type Step } from './steps';
 
 export interface Described {
@@ -50,12 +50,7 @@ function byteLevel(definition: Definition, model: Bpe, normalizers: Step[], size
   return {
     metadata: { model: 'gpt2', pre, tokens, token_type: types, merges },
     tokens,
-    notes:
-      WORD_RULES[pre].wholeWords === wholeWords
-        ? []
-        : [
-            "llama.cpp does not follow this tokenizer's ignore_merges, so it may cut a rare word differently.",
-          ],
+    notes: ruleNotes(pre, wholeWords),
   };
 }
 
@@ -81,6 +76,12 @@ function sentencePiece(
     (texts, { content }) => texts.flatMap((text) => text.split(content)),
     [chat],
   );
+  const prefixes = prefixesAll(prefixing, stretches);
+  const plain = new Set(added.filter(({ special }) => !special).map(({ content }) => content));
+  for (const run of prefixes ? [] : mergeableRuns(tokens, plain)) {
+    types[tokens.indexOf(run)] = TOKEN_TYPES.normal;
+    scores.set(run, run.length);
+  }
   return {
     metadata: {
       model: 'llama',
@@ -89,7 +90,7 @@ function sentencePiece(
       token_type: types,
       scores: Float32Array.from(tokens, (token) => scores.get(token) ?? NO_MERGE),
       unknown_token_id: unknown < 0 ? undefined : unknown,
-      add_space_prefix: prefixesAll(prefixing, stretches),
+      add_space_prefix: prefixes,
     },
     tokens,
     notes: [],
