@@ -43,7 +43,7 @@ async function launch({ folder, program, workspace }: ReturnType<typeof copyApp>
   const args = ['--remote-debugging-port=0', `--user-data-dir=${userData}`];
   // If the app heeded the first, no window would open. If it looked for any Node but its own, no worker would start.
   const ignored = { ELECTRON_RUN_AS_NODE: '1', WHETSTONE_NODE: join(folder, 'no such Node') };
-  // An export would wait while Home measures the software graphics adapter.
+  // Home's device probe would keep the cores busy measuring the software graphics adapter.
   const env = { ...process.env, ...ignored, VK_ICD_FILENAMES: undefined, WHETSTONE_HOME: workspace };
   const app = spawn(program, args, { env, stdio: ['ignore', 'inherit', 'inherit'] });
   await once(app, 'spawn');
