@@ -50,12 +50,7 @@ async function launch({ folder, program, workspace }: ReturnType<typeof copyApp>
   const exited = once(app, 'exit');
   const isRunning = () => app.exitCode === null && app.signalCode === null;
 
-  let browser;
   onTestFinished(async () => {
-    // Windows cannot delete the copy until the app's helper processes have gone too, so it is asked first.
-    void (await browser?.newBrowserCDPSession().catch(() => undefined))
-      ?.send('Browser.close')
-      .catch(() => undefined);
     const deadline = setTimeout(() => app.kill('SIGKILL'), 20_000);
     await exited;
     clearTimeout(deadline);
@@ -66,7 +61,10 @@ async function launch({ folder, program, workspace }: ReturnType<typeof copyApp>
     expect(isRunning(), 'The app ended as it started.').toBe(true);
     return existsSync(record) && /^(\d+)\s/.exec(readFileSync(record, 'utf8'))?.[1];
   }, PATIENCE);
-  browser = await chromium.connectOverCDP(`http://127.0.0.1:${port}`);
+  const browser = await chromium.connectOverCDP(`http://127.0.0.1:${port}`);
+  const session = await browser.newBrowserCDPSession();
+  // Windows cannot delete the copy until the app's helper processes have gone too, so it is first asked to quit.
+  onTestFinished(() => void session.send('Browser.close').catch(() => undefined));
   const [context] = browser.contexts();
   const page = await vi.waitUntil(
     () => context.pages().find((one) => one.url().includes('token=')),
