@@ -79,7 +79,7 @@ async function* contentOf({ header, tensors }: Plan, merged: MergedTensors): Asy
 
 export const gguf: Format<'gguf'> = {
   library: 'gguf',
-  reader: "Whetstone's engine, with the weights, tokenizer and template in the file",
+  reader: "Whetstone's engine from the file alone, not llama.cpp",
   usage,
 
   async size(subject) {
