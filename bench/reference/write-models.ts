@@ -23,7 +23,7 @@ for (const [name, options] of Object.entries(referenceCases)) {
   mkdirSync(adapter, { recursive: true });
   writeFileSync(
     join(adapter, 'adapter_model.safetensors'),
-    encodeAdapter(architecture, layout, randomLayers(layout)),
+    Buffer.concat(encodeAdapter(architecture, layout, randomLayers(layout))),
   );
   writeFileSync(join(adapter, 'adapter_config.json'), JSON.stringify(adapterConfig(layout, model, null)));
   writeFileSync(join(root, name, 'batch.json'), JSON.stringify(referenceBatch));

@@ -56,8 +56,8 @@ const LIVE = {
   backward: { inner: 7, hidden: 12, scores: 3.7 },
 };
 const LIVE_LOGITS = { learner: 3, sampler: 4 };
-/** A checkpoint is put together in memory, from copies of the adapter and the optimiser's two moments. */
-const SAVED_ADAPTERS = 7;
+/** Saving or restoring a checkpoint copies the adapter and the optimiser's two moments. */
+const SAVED_ADAPTERS = 4;
 /** The answers' cache grows in steps, so it has room to spare. */
 const CACHE_SLACK = 1.2;
 

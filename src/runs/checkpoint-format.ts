@@ -1,10 +1,19 @@
 /** One checkpoint on disk: a folder of files, and a manifest with the checksum of each. */
 import { createHash } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, readdirSync, readSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { RUN_VERSION } from '../shared/run';
-import { ifPresent, readObject, refuseNewer, rename, replaceJson, syncFolder, writeDurably } from './files';
+import {
+  ifPresent,
+  readObject,
+  refuseNewer,
+  rename,
+  replaceJson,
+  syncFolder,
+  writeDurably,
+  type Bytes,
+} from './files';
 
 /** Two thirds of a checkpoint, and needed only to train on from it. */
 export const OPTIMIZER_FILE = 'optimizer.safetensors';
@@ -20,8 +29,21 @@ const manifestSchema = z.object({
 
 export type Manifest = z.infer<typeof manifestSchema>;
 
-export function checksum(bytes: Uint8Array): string {
-  return createHash('sha256').update(bytes).digest('hex');
+export function checksum(bytes: Uint8Array | Iterable<Uint8Array>): string {
+  const hash = createHash('sha256');
+  for (const piece of bytes instanceof Uint8Array ? [bytes] : bytes) hash.update(piece);
+  return hash.digest('hex');
+}
+
+/** Each piece is overwritten by the next. */
+function* readInPieces(path: string): Generator<Uint8Array> {
+  const buffer = Buffer.allocUnsafe(2 ** 20);
+  const fd = openSync(path, 'r');
+  try {
+    for (let got = readSync(fd, buffer); got > 0; got = readSync(fd, buffer)) yield buffer.subarray(0, got);
+  } finally {
+    closeSync(fd);
+  }
 }
 
 export function checkpointsFolder(dir: string): string {
@@ -58,7 +80,7 @@ function checksumOfFile(path: string): string {
   const known = knownChecksums.get(path);
   if (known?.identity === identity) return known.sha256;
   const isSettled = Date.now() - ctimeMs > SETTLED_MS;
-  const sha256 = checksum(readFileSync(path));
+  const sha256 = checksum(readInPieces(path));
   if (isSettled) knownChecksums.set(path, { identity, sha256 });
   return sha256;
 }
@@ -93,7 +115,7 @@ export function removeCheckpoint(dir: string, step: number): void {
 }
 
 /** The folder gets its name only when all of it is on the disk. */
-export function writeCheckpoint(dir: string, step: number, files: Record<string, Uint8Array>): void {
+export function writeCheckpoint(dir: string, step: number, files: Record<string, Bytes>): void {
   const sha256 = Object.fromEntries(Object.entries(files).map(([name, bytes]) => [name, checksum(bytes)]));
   // Replacing a checkpoint leaves an instant with neither, which is not worth risking for the same bytes.
   if (JSON.stringify(verifyCheckpoint(dir, step)?.sha256) === JSON.stringify(sha256)) return;

@@ -41,10 +41,13 @@ export function refuseNewer(version: unknown, path: string, supported = RUN_VERS
   }
 }
 
-export function writeDurably(path: string, data: string | Uint8Array): void {
+/** A large file comes in pieces, which are never joined in memory. */
+export type Bytes = Uint8Array | readonly Uint8Array[];
+
+export function writeDurably(path: string, data: string | Bytes): void {
   const fd = openSync(path, 'w');
   try {
-    writeFileSync(fd, data);
+    for (const piece of [data].flat()) writeFileSync(fd, piece);
     fsyncSync(fd);
   } finally {
     closeSync(fd);

@@ -10,7 +10,7 @@ import {
   writeCheckpoint,
 } from './checkpoint-format';
 import { STATE_FILE, thinCheckpoints } from './checkpoints';
-import { codeOf, replaceJson, syncFolder, writeDurably } from './files';
+import { codeOf, replaceJson, syncFolder, writeDurably, type Bytes } from './files';
 import { checkNewRunFolder, FILES, readRecipe, readStoredStatus } from './folder';
 import { lockFolder } from './lock';
 import { LogWriter, type Unversioned } from './log';
@@ -104,7 +104,7 @@ export class RunWriter {
   }
 
   /** `state` must survive JSON. The logs reach the disk first, so a checkpoint never runs ahead of its curve. */
-  saveCheckpoint(step: number, files: Record<string, Uint8Array>, state: unknown): void {
+  saveCheckpoint(step: number, files: Record<string, Bytes>, state: unknown): void {
     this.checkOpen();
     for (const log of [this.steps, this.heldout, this.rollouts]) log.flush();
     const stateBytes = new TextEncoder().encode(JSON.stringify(state ?? null));

@@ -107,7 +107,7 @@ export async function openImported(
       startFrom: { adapter: adapter.source, ...(adapter.revision && { revision: adapter.revision }) },
     },
     modelRevision: files.revision,
-    adapter: encodeAdapter(architecture, imported.layout, imported.layers),
+    adapter: Buffer.concat(encodeAdapter(architecture, imported.layout, imported.layers)),
     notes,
   };
 }

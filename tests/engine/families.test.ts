@@ -35,7 +35,7 @@ describe.each(providers)('on %s, agrees with Transformers and PEFT', (provider) 
     const { logprobs, gradient } = await differentiate(engine, referenceBatch);
     expect(relativeError(flatten(logprobs), flatten(fixture.logprobs.map(floats)))).toBeLessThan(1e-4);
 
-    const ours = decodeSafetensors(encodeAdapter(architecture, layout, gradient), name);
+    const ours = decodeSafetensors(Buffer.concat(encodeAdapter(architecture, layout, gradient)), name);
     expect([...ours.keys()].sort()).toEqual(Object.keys(fixture.gradients).sort());
     for (const [key, tensor] of ours) {
       expect(relativeError(tensor.read(), floats(fixture.gradients[key])), key).toBeLessThan(1e-4);

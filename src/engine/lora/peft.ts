@@ -23,7 +23,7 @@ export function encodeAdapter(
   architecture: Architecture,
   layout: LoraLayout,
   layers: readonly Float32Array[],
-): Uint8Array {
+): Uint8Array[] {
   const tensors = new Map<string, HostArray>();
   for (const { key, layer, offset, dims } of matrices(architecture, layout)) {
     const data = layers[layer].subarray(offset, offset + dims[0] * dims[1]);

@@ -147,10 +147,10 @@ export function safetensorsHeader(
   return Buffer.concat([length, json, padding]);
 }
 
-/** Writes float32 tensors. The same tensors always give the same bytes. */
-export function encodeSafetensors(tensors: ReadonlyMap<string, HostArray>): Uint8Array {
+/** A file of float32 tensors, in pieces that are views of them. The same tensors always give the same bytes. */
+export function encodeSafetensors(tensors: ReadonlyMap<string, HostArray>): Uint8Array[] {
   const body = [...tensors.values()].map(
     ({ data }) => new Uint8Array(data.buffer, data.byteOffset, data.byteLength),
   );
-  return Buffer.concat([safetensorsHeader(tensors, 'F32'), ...body]);
+  return [safetensorsHeader(tensors, 'F32'), ...body];
 }
