@@ -32,7 +32,10 @@ export async function openModel(
   return {
     files,
     architecture,
-    tokenizer: await loadTokenizer(files.folder, { now: pinned && new Date(pinned.started) }),
+    tokenizer: await loadTokenizer(files.folder, {
+      now: pinned && new Date(pinned.started),
+      modelTokens: architecture.vocabulary,
+    }),
     weights: async () =>
       selectWeights(architecture, openSafetensors(await fetchWeights(files, options)), model),
   };

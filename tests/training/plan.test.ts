@@ -83,3 +83,14 @@ test('sampling a run says where the question differs from those of its training'
     expect.stringContaining('--system'),
   ]);
 });
+
+test.each(['prompt', 'answer'])('a row whose %s has a token beyond the model is named', async (column) => {
+  const rows = [...rowsOf({ a: 'b', c: 'd' }), { prompt: 'e', answer: 'f', [column]: '<image_soft_token>' }];
+  const model = { family: 'gemma3' };
+  const stages = [sft({ steps: 1 })];
+  expect(await refusal(() => project(rows, { model }).run(stages))).toMatch(
+    /line 3.*holds <image_soft_token>/s,
+  );
+  const { result, notes } = await project(rows, { model, data: { malformed: 'skip' } }).run(stages);
+  expect([result.state, notes.join()]).toEqual(['finished', expect.stringContaining('line 3')]);
+});

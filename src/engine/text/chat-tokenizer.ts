@@ -19,7 +19,11 @@ export class ChatTokenizer {
   /** The template's text after a reply, and the part of it that comes before the end token. */
   private readonly closing: { whole: string; beforeEnd: string };
 
-  constructor(files: TokenizerFiles, now: Date) {
+  constructor(
+    files: TokenizerFiles,
+    now: Date,
+    private readonly modelTokens = Infinity,
+  ) {
     const vocabulary = (this.vocabulary = new Vocabulary(files));
     this.hasChatTemplate = files.template !== undefined;
     this.stopStrings = this.hasChatTemplate ? [] : PLAIN_STOP_STRINGS;
@@ -62,7 +66,12 @@ export class ChatTokenizer {
 
   /** A rendered chat. As in Transformers, a model's own template decides whether it starts with BOS. */
   encodeChat(text: string): number[] {
-    return this.hasChatTemplate ? this.vocabulary.encode(text) : this.encode(text);
+    const ids = this.hasChatTemplate ? this.vocabulary.encode(text) : this.encode(text);
+    const beyond = ids.find((id) => id >= this.modelTokens);
+    if (beyond === undefined) return ids;
+    throw new InputError(
+      `The text holds ${this.vocabulary.nameOf(beyond)}, a token that the tokenizer has and the model does not. Remove it.`,
+    );
   }
 
   /** The tokens that follow `encodePrompt`, through the one end token that the model should stop on. */
