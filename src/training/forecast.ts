@@ -12,26 +12,32 @@ import { offersFloat16 } from '../engine/open';
 import { helperMemory } from '../evaluation/helper-memory';
 import { limitOf, type Held, type MemoryForecast } from '../shared/memory';
 import type { Recipe } from '../shared/recipe';
-import { planWithRequest, RECIPE_REMEDIES } from './run-request';
+import { outlineImported } from './imported';
+import { planWithRequest, remediesOf } from './run-request';
 
 /** A run that is training must end before a new one starts. A trial is cancelled for it. */
 export type Holders = Record<'run' | 'trial', Held[]>;
 
+async function outlineOf(recipe: Recipe, signal?: AbortSignal): ReturnType<typeof outlineImported> {
+  const { model, lora, startFrom } = recipe;
+  if (startFrom?.adapter !== undefined) return outlineImported(recipe, startFrom, signal);
+  const architecture = await architectureOf(model, signal);
+  return { name: model, architecture, layout: layOutLora(architecture, lora) };
+}
+
 async function roughRequest(recipe: Recipe, signal?: AbortSignal): Promise<SizeRequest> {
-  const architecture = await architectureOf(recipe.model, signal);
+  const outline = await outlineOf(recipe, signal);
   const limits = recipe.stages.flatMap(({ maxTokens }) => (typeof maxTokens === 'number' ? maxTokens : []));
   return {
-    name: recipe.model,
-    architecture,
-    layout: layOutLora(architecture, recipe.lora),
+    ...outline,
     work: {
-      ...usualWork(architecture),
+      ...usualWork(outline.architecture),
       ...(limits.length > 0 && { answerTokens: Math.max(...limits) }),
       samples: recipe.reward.length > 0,
     },
     precision: recipe.precision,
     beside: await helperMemory(recipe.reward, signal),
-    remedies: RECIPE_REMEDIES,
+    remedies: remediesOf(recipe),
   };
 }
 

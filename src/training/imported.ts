@@ -1,8 +1,10 @@
 /** A run that starts from an adapter trained elsewhere: the recipe's `startFrom.adapter`. */
 import { isAbsolute } from 'node:path';
 import { isConfined } from '../engine/environment';
+import type { SizeRequest } from '../engine/fit/request';
 import { locateModel, type LocateOptions, type ModelFiles } from '../engine/hub';
 import { COMMIT } from '../engine/hub/cache';
+import { NotCachedError } from '../engine/hub/repo';
 import { isFolder, isHubId } from '../engine/hub/source';
 import { layOutLora, type LoraLayout } from '../engine/lora/layout';
 import { encodeAdapter } from '../engine/lora/peft';
@@ -10,6 +12,7 @@ import { openPeftAdapter, type PeftAdapter } from '../engine/lora/peft-files';
 import { importAdapter, type ImportedAdapter } from '../engine/lora/peft-import';
 import type { Architecture } from '../engine/models/architecture';
 import { readArchitecture } from '../engine/models/families';
+import { architectureOf } from '../engine/models/known';
 import { InputError } from '../shared/errors';
 import { DEFAULT_MODEL, type AdapterStart, type CheckedAdapter, type Recipe } from '../shared/recipe';
 import type { RunControl } from '../shared/run';
@@ -29,18 +32,28 @@ async function locate(model: string, options: LocateOptions): Promise<[ModelFile
   return [files, readArchitecture(files.folder, model)];
 }
 
-async function locateBase(adapter: PeftAdapter, options: LocateOptions): Promise<[ModelFiles, Architecture]> {
+function takesBase({ model }: Wanted, { inherits }: AdapterStart): boolean {
+  return model === DEFAULT_MODEL && !!inherits?.includes('model');
+}
+
+function usableBase(adapter: PeftAdapter): string {
   const base = baseOf(adapter);
   const fix = 'Choose the model yourself: the same one, as a hub id or a folder.';
   if (base === undefined) throw new InputError(`${adapter.source} does not name its base model. ${fix}`);
   // In the app, a folder is read because the user chose it, and never because a file names it.
   if (!isHubId(base) && (isConfined() || !isAbsolute(base) || !isFolder(base)))
     throw new InputError(`${adapter.source} was trained on the model in the folder ${base}. ${fix}`);
+  return base;
+}
+
+async function locateBase(adapter: PeftAdapter, options: LocateOptions): Promise<[ModelFiles, Architecture]> {
+  const base = usableBase(adapter);
   try {
     return await locate(base, options);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    throw new InputError(`${adapter.source} names ${base} as its base model. ${error.message}`);
+    const Refusal = error instanceof NotCachedError ? NotCachedError : InputError;
+    throw new Refusal(`${adapter.source} names ${base} as its base model. ${error.message}`);
   }
 }
 
@@ -67,6 +80,19 @@ function refuseContradiction(
   }
 }
 
+/** Enough to size a run by. Unlike `openImported`, it needs no file of a model on the app's list. */
+export async function outlineImported(
+  wanted: Wanted,
+  start: AdapterStart,
+  signal?: AbortSignal,
+): Promise<Pick<SizeRequest, 'name' | 'architecture' | 'layout'>> {
+  const adapter = await openPeftAdapter(start.adapter, { signal, revision: start.revision });
+  const name = takesBase(wanted, start) ? usableBase(adapter) : wanted.model;
+  const architecture = await architectureOf(name, signal);
+  const { layout } = await importAdapter(adapter, architecture, name, wanted.seed);
+  return { name, architecture, layout };
+}
+
 export async function openImported(
   wanted: Wanted,
   start: AdapterStart,
@@ -78,13 +104,12 @@ export async function openImported(
   };
   const adapter = await openPeftAdapter(start.adapter, { ...transfer, revision: start.revision });
   const base = baseOf(adapter);
-  const takesBase = start.inherits?.includes('model') && wanted.model === DEFAULT_MODEL;
-  const isSame = takesBase || wanted.model === base;
+  const isSame = takesBase(wanted, start) || wanted.model === base;
   // Only a commit is believed: some trainers write their own name there.
   const { revision } = adapter.config;
   const isPinned = typeof revision === 'string' && COMMIT.test(revision);
   const options = { ...transfer, revision: isSame && isPinned ? revision : null };
-  const [files, architecture] = await (takesBase
+  const [files, architecture] = await (takesBase(wanted, start)
     ? locateBase(adapter, options)
     : locate(wanted.model, options));
 

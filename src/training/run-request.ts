@@ -21,6 +21,12 @@ export const RECIPE_REMEDIES: Remedies = {
   otherDevice: true,
 };
 
+/** An adapter to start from ties the run to its model. */
+export const remediesOf = ({ startFrom }: Recipe): Remedies => ({
+  ...RECIPE_REMEDIES,
+  otherModel: !startFrom,
+});
+
 const RESUME_REMEDIES: Remedies = {
   precision: (precision) => `Start a new run from this one's checkpoint, with precision ${precision}`,
 };
@@ -43,8 +49,7 @@ export async function runRequest(
     work,
     signal,
     beside: await helperMemory(recipe.reward, signal),
-    // An adapter to start from ties the run to its model.
-    remedies: begun ? RESUME_REMEDIES : { ...RECIPE_REMEDIES, shorter, otherModel: !recipe.startFrom },
+    remedies: begun ? RESUME_REMEDIES : { ...remediesOf(recipe), shorter },
     ...begun,
   };
 }

@@ -1,13 +1,18 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { layOutLora, zeroLayers } from '../../src/engine/lora/layout';
+import { adapterConfig, encodeAdapter } from '../../src/engine/lora/peft';
+import { listedArchitecture } from '../../src/engine/models/known';
 import { decodeSafetensors } from '../../src/engine/weights/safetensors';
 import { exportCheckpoint } from '../../src/export';
 import { readRecipe } from '../../src/runs';
 import { checkRecipe } from '../../src/training/check-recipe';
+import { forecastMemory } from '../../src/training/forecast';
 import { openParent } from '../../src/training/fork';
 import { parseRecipe } from '../../src/training/load-recipe';
 import { preflight } from '../../src/training/preflight';
+import { needsOf } from '../../src/training/preflight/needs';
 import { resume, train } from '../../src/training/train';
 import { noisyRun } from '../support/exports';
 import { COMMIT, useHub } from '../support/mock-hub';
@@ -119,6 +124,8 @@ test('a recipe may repeat the adapter, but not contradict it', async () => {
     { run: 'a', revision: 'b' },
   ])
     expect(await refusal(() => open(adapter, { startFrom }))).toMatch(/startFrom: give either run/);
+  const pinned = { startFrom: { adapter, revision: 'v2' } };
+  expect(await refusal(() => open(adapter, pinned))).toContain('Remove startFrom.revision');
 });
 
 test('layers that the adapter leaves out add nothing, and can still learn', async () => {
@@ -182,7 +189,11 @@ test('a hub adapter is pinned to its commit, and its base is found from a path i
   const files = Object.fromEntries(readdirSync(model).map((name) => [name, readFileSync(join(model, name))]));
   const base = '/home/u/.cache/huggingface/hub/models--acme--tiny/snapshots/abc';
   const { hub } = await useHub({ ...files, ...adapterFiles(base, { revision: 'unsloth' }) });
+  const downloads = async (startFrom) =>
+    (await needsOf(parseRecipe({ model, data: { file: 'unused' }, startFrom }, '.'))).downloads;
+  expect(await downloads({ adapter: 'acme/tiny' })).toEqual(['acme/tiny']);
   const { settings, modelRevision, notes } = await open('acme/tiny');
+  expect([await downloads({ adapter: 'acme/tiny' }), await downloads(settings.startFrom)]).toEqual([[], []]);
   expect(settings).toMatchObject({
     model: 'acme/tiny',
     startFrom: { adapter: 'acme/tiny', revision: COMMIT },
@@ -190,4 +201,27 @@ test('a hub adapter is pinned to its commit, and its base is found from a path i
   expect([modelRevision, notes]).toEqual([COMMIT, [expect.stringContaining('"unsloth"')]]);
   hub.close();
   expect((await open('acme/tiny')).settings).toEqual(settings);
+});
+
+test("before its base is downloaded, a run is sized for the adapter's own model and shape", async () => {
+  const { folder } = project(rowsOf({ fig: 'a' }));
+  await useHub({});
+  vi.stubEnv('HF_HUB_OFFLINE', '1');
+  const [model, lora] = ['HuggingFaceTB/SmolLM2-135M-Instruct', { rank: 1, alpha: 2, targets: ['q_proj'] }];
+  const architecture = listedArchitecture(model);
+  const layout = layOutLora(architecture, lora);
+  const adapter = folderWith({
+    'adapter_config.json': JSON.stringify(adapterConfig(layout, model, null)),
+    [WEIGHTS]: encodeAdapter(architecture, layout, zeroLayers(layout)),
+  });
+  vi.stubEnv('WHETSTONE_MEMORY_GB', '0.1');
+  const sized = async (settings) => {
+    const recipe = parseRecipe({ device: 'cpu', data: { file: 'train.jsonl' }, ...settings }, folder);
+    const { isRough, neededBytes } = await forecastMemory(recipe, { run: [], trial: [] });
+    return { isRough, neededBytes };
+  };
+  const expected = { ...(await sized({ model, lora })), isRough: true };
+  expect(await sized({ model, startFrom: { adapter } })).toEqual(expected);
+  expect(await sized({ startFrom: { adapter } })).toEqual(expected);
+  expect(await sized({ model })).not.toEqual(expected);
 });

@@ -4,8 +4,9 @@ import { isAbsolute, join } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../../shared/errors';
 import type { LocateOptions } from '../hub';
-import { COMMIT } from '../hub/cache';
+import { COMMIT, RepoCache } from '../hub/cache';
 import { HubRepo } from '../hub/repo';
+import { readSettings } from '../hub/settings';
 import { staysInside } from '../hub/shards';
 import { isFolder, isHubId } from '../hub/source';
 import { openSafetensors, type StoredTensors } from '../weights/safetensors';
@@ -38,7 +39,9 @@ const listingSchema = z.object({
   siblings: z.array(z.object({ rfilename: z.string() })),
 });
 
-function onDisk(folder: string): Place {
+function onDisk(folder: string, { revision }: LocateOptions): Place {
+  if (revision)
+    throw new InputError(`${folder} is a folder, which has no revisions. Remove startFrom.revision.`);
   if (!isFolder(folder)) {
     throw new InputError(
       `${existsSync(folder) ? `${folder} is a file` : `There is no folder at ${folder}`}. ` +
@@ -80,9 +83,18 @@ function lacksConfig(source: string, names: readonly string[]): InputError {
   );
 }
 
+/** Whether `openPeftAdapter` would find a hub adapter whole in the cache. The hub is not asked. */
+export async function isAdapterCached(id: string, revision = 'main'): Promise<boolean> {
+  if (!isHubId(id) || !staysInside(revision)) return false;
+  const cache = new RepoCache(readSettings().cache, id, 'model');
+  const commit = COMMIT.test(revision) ? revision : await cache.readRef(revision);
+  if (commit === undefined || ![CONFIG, WEIGHTS].every((name) => cache.has(commit, name))) return false;
+  return (await cache.readDetails(commit)) !== undefined;
+}
+
 /** `source` is a hub id or an absolute path. Only the config is fetched, so that it can be refused first. */
 export async function openPeftAdapter(source: string, options: LocateOptions): Promise<PeftAdapter> {
-  const place = isAbsolute(source) ? onDisk(source) : await onHub(source, options);
+  const place = isAbsolute(source) ? onDisk(source, options) : await onHub(source, options);
   const { folder, revision, names } = place;
   if (!names.includes(CONFIG)) throw lacksConfig(source, names);
   await place.fetch(CONFIG);

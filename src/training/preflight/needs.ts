@@ -1,12 +1,13 @@
 /** What trying a recipe would fetch or call, found without a request. */
 import { isAbsolute } from 'node:path';
 import { cachedModel } from '../../engine/hub/cached';
+import { isAdapterCached } from '../../engine/lora/peft-files';
 import { isSentenceModelCached } from '../../engine/sentence/files';
 import { costsOf, helpersOf } from '../../rewards/helpers';
 import type { Recipe } from '../../shared/recipe';
 import type { Needs } from '../../shared/task-outline';
 
-export async function needsOf({ model, reward }: Recipe): Promise<Needs> {
+export async function needsOf({ model, reward, startFrom }: Recipe): Promise<Needs> {
   const downloads = new Set<string>();
   for (const one of [{ model, isEmbedder: false }, ...helpersOf(reward)]) {
     if ('url' in one || isAbsolute(one.model)) continue;
@@ -14,6 +15,9 @@ export async function needsOf({ model, reward }: Recipe): Promise<Needs> {
       ? await isSentenceModelCached(one.model)
       : (await cachedModel(one.model)).isComplete;
     if (!isHere) downloads.add(one.model);
+  }
+  if (startFrom?.adapter !== undefined && !isAbsolute(startFrom.adapter)) {
+    if (!(await isAdapterCached(startFrom.adapter, startFrom.revision))) downloads.add(startFrom.adapter);
   }
   return { downloads: [...downloads], calls: costsOf(reward).endpoints };
 }
