@@ -9,6 +9,8 @@ export interface Room {
   free?: number;
   total?: number;
   cap?: number;
+  /** Where a GPU shares the computer's memory: its cap is the lower of the two. */
+  hasGraphicsCap?: true;
 }
 
 /** How a model would be held, and whether it can be. Sizes are estimates, in bytes. */
@@ -60,10 +62,13 @@ export const limitOf = ({ free = Infinity, cap = Infinity }: Room): number => Ma
 export const needFigure = (bytes: number): string => `${(Math.ceil(bytes / 1e8) / 10).toFixed(1)} GB`;
 const supplyFigure = (bytes: number): string => `${(Math.floor(bytes / 1e8 + 1e-9) / 10).toFixed(1)} GB`;
 
+export const isGraphicsCap = ({ isCard, hasGraphicsCap }: Room): boolean => isCard || !!hasGraphicsCap;
+
 /** A clause that names the limit in force. */
-export function describeRoom({ isCard, free, cap }: Room): string {
+export function describeRoom(room: Room): string {
+  const { isCard, free, cap } = room;
   if (cap !== undefined && cap <= (free ?? Infinity))
-    return `the ${isCard ? 'graphics ' : ''}memory cap is ${Number((cap / 1e9).toFixed(2))} GB`;
+    return `the ${isGraphicsCap(room) ? 'graphics ' : ''}memory cap is ${Number((cap / 1e9).toFixed(2))} GB`;
   if (free === undefined) return "the graphics card's free memory is unknown";
   return `${supplyFigure(free)} is free${isCard ? ' on the graphics card' : ''}`;
 }

@@ -1,5 +1,6 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { groundOn } from '../../src/engine/fit/room';
+import { describeRoom } from '../../src/shared/memory';
 import { thisSystem, type System } from '../../src/engine/fit/system';
 
 const [GB, MIB] = [1e9, 2 ** 20];
@@ -120,5 +121,8 @@ describe("a graphics card's memory", () => {
     vi.stubEnv('WHETSTONE_GPU_MEMORY_GB', '6');
     expect(await room('webgpu', computer())).toEqual({ isCard: true, cap: 6 * GB });
     expect(await room('webgpu', mac({}))).toMatchObject({ isCard: false, free: 24 * GB, cap: 3 * GB });
+    expect(describeRoom(await room('webgpu', mac({})))).toBe('the memory cap is 3 GB');
+    vi.stubEnv('WHETSTONE_GPU_MEMORY_GB', '2');
+    expect(describeRoom(await room('webgpu', mac({})))).toBe('the graphics memory cap is 2 GB');
   });
 });

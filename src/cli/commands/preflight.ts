@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { gigabytes } from '../../shared/figures';
+import { needFigure } from '../../shared/memory';
 import { estimate, type Estimate, type Preflight } from '../../shared/preflight';
 import { findingsOf, percent, type Finding } from '../../shared/preflight-findings';
 import type { Recipe } from '../../shared/recipe';
@@ -34,7 +34,7 @@ function describe(recipe: Recipe, report: Preflight, time: Estimate, findings: F
     ...stages,
     ['Evaluations', duration(time.evaluations)],
     ['Precision', precision],
-    ['Memory', `${message}${peak ? ` These few steps took ${gigabytes(peak)}.` : ''}`],
+    ['Memory', `${message}${peak ? ` These few steps took ${needFigure(peak)}.` : ''}`],
   ]);
   return [
     figures,

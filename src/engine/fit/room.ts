@@ -39,7 +39,8 @@ async function roomOn(
     now + sum(holders.map(({ neededBytes }) => neededBytes)),
     Math.max(now, ...holders.map(({ room }) => room.free ?? 0)),
   );
-  return { isCard, cap, total, free: later };
+  const hasGraphicsCap = !isCard && cap !== undefined && cap < memoryCap();
+  return { isCard, cap, total, free: later, ...(hasGraphicsCap && { hasGraphicsCap }) };
 }
 
 /** Only a worker can ask a device for float16, so that is left to the caller. */

@@ -1,5 +1,5 @@
 /** What can be done about a model that does not fit. Each way has been tried on the estimate. */
-import { needFigure, whereCapIs, type Room } from '../../shared/memory';
+import { isGraphicsCap, needFigure, whereCapIs, type Room } from '../../shared/memory';
 import { CURATED_MODELS } from '../../shared/models';
 import { layOutLora, NO_LORA } from '../lora/layout';
 import { parseArchitecture } from '../models/families';
@@ -16,9 +16,10 @@ function otherPrecision(request: SizeRequest, ground: Ground): Way {
   return say && fit?.fits && `${say(fit.plan.precision)}, which needs ${needFigure(fit.neededBytes)}`;
 }
 
-function moreRoom({ isCard, free = Infinity, total = Infinity, cap = Infinity }: Room, needed: number): Way {
+function moreRoom(room: Room, needed: number): Way {
+  const { free = Infinity, total = Infinity, cap = Infinity } = room;
   if (needed > Math.max(free, ATTAINABLE_SHARE * total)) return undefined;
-  const raise = `Raise the cap ${whereCapIs(isCard)} to ${needFigure(HEADROOM * needed)}`;
+  const raise = `Raise the cap ${whereCapIs(isGraphicsCap(room))} to ${needFigure(HEADROOM * needed)}`;
   const close = `other programs or wait for other runs, to free ${needFigure(needed - free)} more`;
   if (needed <= free) return raise;
   return needed <= cap ? `Close ${close}` : `${raise}, and close ${close}`;
