@@ -1,5 +1,6 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { hasFloat16, withDevice } from '../../src/engine/devices/probe';
+import { createEngine, DEFAULT_PLANS } from '../../src/engine/engine';
 import { gradients } from '../../src/engine/graph/gradient';
 import { BAND_BYTES } from '../../src/engine/graph/narrow';
 import { input } from '../../src/engine/graph/tensor';
@@ -54,6 +55,23 @@ test.each([
   const result = rounded(data, 80, precision);
   expect(relativeError(result, data)).toBeLessThan(error);
   expect(result.subarray(80, 160).every((x) => x === 0)).toBe(true);
+});
+
+test.each([NaN, Infinity])('quantising does not make a finite weight of %d', (bad) => {
+  for (const precision of ['int8', 'int4'])
+    expect(Number.isFinite(rounded(noise(BLOCK, 1).with(3, bad), BLOCK, precision)[3])).toBe(false);
+});
+
+test('loading stops between the pieces of the embedding', async () => {
+  const source = tinySource('llama');
+  const [name, stop, device] = ['model.embed_tokens.weight', new AbortController(), new Device('cpu', 1)];
+  onTestFinished(() => device.close());
+  const stored = source.weights.get(name);
+  const read = vi.fn((first, count) => (stop.abort(), stored.read(first, count)));
+  source.weights.set(name, { dims: stored.dims, read });
+  const plan = { ...DEFAULT_PLANS.cpu, precision: 'int8', pieceRows: 128 } as const;
+  await expect(createEngine(source, device, plan, stop.signal)).rejects.toThrow(/aborted/);
+  expect(read).toHaveBeenCalledOnce();
 });
 
 // The CPU's float16 kernels are too slow to train with, but they run the same graph.

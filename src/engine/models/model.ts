@@ -3,7 +3,7 @@ import type { Precision } from '../../shared/precision';
 import type { Device } from '../runtime/device';
 import { requireTensor, type StoredTensor, type StoredTensors } from '../weights/safetensors';
 import type { Architecture } from './architecture';
-import { loadFrozen, type Frozen, type FrozenTensors } from './frozen';
+import { loadFrozen, type Frozen, type FrozenTensors, type Use } from './frozen';
 import {
   checkpointShapes,
   HEAD_NAME,
@@ -56,15 +56,20 @@ export async function loadModel(
   const inventory = takeInventory(architecture);
   const stored = (name: string): StoredTensor => weights.get(name) as StoredTensor;
 
+  async function load(tensor: StoredTensor, held: Precision, use?: Use): Promise<Frozen> {
+    const frozen = await loadFrozen(device, tensor, held, use);
+    // Loading a large model takes minutes, and a request to stop has to get through.
+    await setImmediate();
+    signal?.throwIfAborted();
+    return frozen;
+  }
+
   async function group(specs: WeightSpec[], path: (name: string) => string): Promise<FrozenTensors> {
     const tensors: FrozenTensors = {};
     for (const { name } of specs) {
       const linear = inventory.linears.find((spec) => `${spec.name}.weight` === name);
       const use = linear && (linear.inputsFirst ? 'inputsFirst' : 'outputsFirst');
-      tensors[name] = await loadFrozen(device, stored(path(name)), linear ? precision : 'float32', use);
-      // Loading a large model takes minutes, and a request to stop has to get through.
-      await setImmediate();
-      signal?.throwIfAborted();
+      tensors[name] = await load(stored(path(name)), linear ? precision : 'float32', use);
     }
     return tensors;
   }
@@ -74,7 +79,7 @@ export async function loadModel(
     for (let top = 0; top < vocabulary; top += pieceRows) {
       const rows = Math.min(pieceRows, vocabulary - top);
       const read = (first = 0, count = rows): Float32Array => stored(name).read(top + first, count);
-      pieces.push(await loadFrozen(device, { dims: [rows, hidden], read }, vocabularyPrecision(precision)));
+      pieces.push(await load({ dims: [rows, hidden], read }, vocabularyPrecision(precision)));
     }
     return new VocabularyMatrix(pieces, pieceRows, vocabulary);
   }
