@@ -1,13 +1,14 @@
 import { rmSync } from 'node:fs';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { DEFAULT_PLANS } from '../../src/engine/engine';
+import { Sampler } from '../../src/engine/sampler/sampler';
 import { decodeSafetensors } from '../../src/engine/weights/safetensors';
 import { OPTIMIZER_FILE } from '../../src/runs';
 import { resume } from '../../src/training/train';
 import { checkpointFile } from '../runs/helpers';
 import { relativeError } from '../support/numbers';
 import { refusal } from '../support/scratch-files';
-import { project, readRun, rowsOf, scriptAnswers, sft, watchLearner } from './project';
+import { END, ids, project, readRun, rowsOf, scriptAnswers, sft, watchLearner } from './project';
 
 function numbersIn(bytes, prefix = '') {
   const tensors = [...decodeSafetensors(bytes, 'checkpoint')].filter(([name]) => name.startsWith(prefix));
@@ -146,4 +147,29 @@ describe('7 prompts, 2 a step, seed 11', () => {
     expect(epochs[0]).not.toEqual(epochs[1]);
     expect(await order(12)).not.toEqual(lines);
   });
+});
+
+test("below float32 a token is weighed by the learner's probability over the sampler's, up to 2", async () => {
+  const sampled = [0, -50];
+  const spy = vi
+    .spyOn(Sampler.prototype, 'sample')
+    .mockImplementation(async () =>
+      ['a', 'b'].map((text) => ({
+        tokens: [...ids(text), END],
+        logprobs: sampled,
+        entropies: [0, 0],
+        stop: 'end-token',
+      })),
+    );
+  onTestFinished(() => spy.mockRestore());
+  const trained = watchLearner();
+  for (const precision of ['float32', 'int8'])
+    await project(rowsOf({ fig: 'a' }), { precision }).run([
+      { method: 'grpo', steps: 1, prompts: 1, answers: 2, maxTokens: 4 },
+    ]);
+  const [exact, rounded] = trained.filter(({ text }) => text === 'a');
+  expect(exact.coefficients[1]).toBe(exact.coefficients[0]);
+  const weights = rounded.coefficients.map((coefficient, t) => coefficient / exact.coefficients[t]);
+  expect(Math.log(weights[0])).toBeCloseTo(rounded.logprobs[0], 5);
+  expect(weights[1]).toBeCloseTo(2, 5);
 });
