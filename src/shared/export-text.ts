@@ -15,8 +15,11 @@ export function figure(value: number): string {
 }
 
 export function lostText({ measure, lost, margin, rows }: Scores): string {
-  if (lost === 0 && !margin)
-    return `No ${measure === 'reward' ? 'reward was lost' : 'loss was added'} on any of these rows.`;
+  if (lost === 0) {
+    return margin === null
+      ? `The ${measure} did not change, but these rows give no interval.`
+      : `The ${measure} did not change, to within ${figure(margin)} (95% interval) on ${rows} rows.`;
+  }
   const size = `${figure(Math.abs(lost))}${margin === null ? '' : ` ± ${figure(margin)}`}`;
   const change = `The ${measure} ${lost > 0 === (measure === 'reward') ? 'fell' : 'rose'} by ${size}`;
   if (margin === null) return `${change}, on a single row.`;

@@ -53,14 +53,16 @@ export interface Scores {
   asTrained?: { precision: Precision; score: number };
   /** How much worse the export is than the checkpoint, row by row. Negative when it is better. */
   lost: number;
-  /** Half the width of the 95% interval around `lost`. Null with a single row. */
+  /** Half the width of the 95% interval around `lost`. Null with a single row, or where every score is the same. */
   margin: number | null;
 }
 
+export const EXPORT_VERDICTS = ['same', 'close', 'unsure', 'worse'] as const;
+
 /** How an export compares with its checkpoint. One that fails is not kept, so it has no verdict. */
 export interface Verification {
-  /** `same` but for near-ties, `close` where rounding shows but no harm does, or `worse`. */
-  verdict: 'same' | 'close' | 'worse';
+  /** `same` but for near-ties, `close` where rounding shows but no harm does, `unsure` where it could hide, or `worse`. */
+  verdict: (typeof EXPORT_VERDICTS)[number];
   /** The verdict in a sentence or two. */
   summary: string;
   /** What read the files back, as in "Whetstone's engine". */

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { exportText } from '../../src/cli/export-text';
 import * as opening from '../../src/engine/open';
+import * as room from '../../src/engine/fit/room';
+import { FORMATS } from '../../src/export/formats';
 import { merged } from '../../src/export/merged';
 import { Staging } from '../../src/export/staging';
 import { compareAnswers } from '../../src/export/verify/compare';
@@ -13,6 +15,7 @@ import { lostText } from '../../src/shared/export-text';
 import { openTrainedModel } from '../../src/training/trained-model';
 import { noisyRun } from '../support/exports';
 import { startJudge } from '../support/mock-judge';
+import { refusal } from '../support/scratch-files';
 import { project, rowsOf, sft } from '../training/project';
 import { exported, intercept, textIn, treeOf } from './support';
 
@@ -141,7 +144,38 @@ describe('the figures', () => {
       summary: expect.stringContaining('tied'),
     });
     expect(() => judge(parted(-0.8), null, 'none')).toThrow(/0 of 1 answers/);
-    expect(judge(parted(-0.8), null, 'files').verdict).toBe('close');
+  });
+
+  const scored = (base: number[], checkpoint: number[], exported: number[]) =>
+    summarise('reward', { base, checkpoint, export: exported });
+  const times = (count: number, score: number) => Array(count).fill(score);
+
+  test.each([
+    [/Nothing could be scored/, null],
+    [/no gain to lose/, scored(times(4, 0), times(4, 0), times(4, 0))],
+    [/so few rows.*--rows/, scored([0, 0, 0, 1], [1, 0, 0, 1], [1, 0, 0, 1])],
+    [/so few rows/, scored([0], [1], [1])],
+  ])('cannot tell what differing answers cost: %s', (reason, scores) => {
+    const { verdict, summary } = judge(parted(-0.8), scores, 'files');
+    expect(verdict).toBe('unsure');
+    expect(summary).toMatch(reason);
+    expect(summary).toMatch(/cannot tell.*prompts of your own.*more exact number type/);
+  });
+
+  test('call mostly identical answers close, unless half the gain seems lost', () => {
+    const agreement = { ...parted(-0.8), identical: 5, differing: [0, 1, 2] };
+    expect(judge(agreement, null, 'files').verdict).toBe('close');
+    const halved = scored(times(8, 0).fill(1, 6), times(8, 1), times(8, 0).fill(1, 3));
+    expect(judge(agreement, halved, 'files').verdict).toBe('unsure');
+  });
+
+  test('give rows that all tie an interval that narrows with their number', () => {
+    const tied = (rows: number) => scored(times(rows, 0), times(rows, 1), times(rows, 1));
+    // The exact binomial bounds for no event in 4 and in 60 trials.
+    expect(lostText(tied(4))).toBe('The reward did not change, to within 0.527 (95% interval) on 4 rows.');
+    expect(tied(60).margin).toBeCloseTo(0.0487, 4);
+    expect(judge(parted(-0.8), tied(60), 'files').verdict).toBe('close');
+    expect(scored(times(4, 0), times(4, 0), times(4, 0)).margin).toBeNull();
   });
 
   test('pair the rows, leave out one that any model lacks, and tell a loss from noise', () => {
@@ -227,11 +261,25 @@ describe('what there is to compare on', () => {
     intercept(opening, 'chooseEngine', (choose, request) => choose({ ...request, precision: 'int4' }));
     const run = await noisyRun();
     const whole = await exported(run);
-    expect(whole.verification).toMatchObject({ verdict: 'close', precision: 'int4' });
+    expect(whole.verification).toMatchObject({ verdict: 'unsure', precision: 'int4' });
+    expect(whole.verification.summary).toContain('with more memory free');
     expect(whole.notes.join()).toMatch(/both rounded to int4 .* is not in the files/);
     const adapter = await exported(run, { format: 'peft', out: join(run.folder, 'adapter') });
     expect(adapter.verification).toMatchObject({ verdict: 'same', precision: 'int4' });
   });
+});
+
+test('an ONNX export that is larger than the free memory is refused, and nothing is left', async () => {
+  const run = await noisyRun();
+  const before = treeOf(run.folder);
+  intercept(FORMATS.onnx, 'write', (write, ...args) => {
+    intercept(room, 'groundOn', async () => ({ room: { isCard: false, free: 1000 } }));
+    return write(...args);
+  });
+  expect(await refusal(() => exported(run, { format: 'onnx' }))).toMatch(
+    /^Checking the export needs \d+ [kM]B of memory.*smaller number type.*Nothing was exported/,
+  );
+  expect(treeOf(run.folder)).toEqual(before);
 });
 
 describe('a reward that calls an endpoint', () => {

@@ -8,7 +8,7 @@ import { InputError } from '../../shared/errors';
 import type { Scores } from '../../shared/export';
 import type { Precision } from '../../shared/precision';
 import type { Grade } from '../../shared/run';
-import { standardDeviation, sum } from '../../shared/statistics';
+import { allEqual, standardDeviation, sum } from '../../shared/statistics';
 import type { Answers } from './answers';
 import type { Remarks } from './remarks';
 import type { Trial } from './trial';
@@ -74,6 +74,15 @@ function studentT(degrees: number): number {
   return [12.71, 4.3, 3.18, 2.78, 2.57].at(degrees - 1) ?? 1.96 + 2.4 / degrees + 3 / degrees ** 2;
 }
 
+/** `range` is that of all the scores, and so the most that a row is known to be able to lose. */
+function marginOf(losses: readonly number[], range: number): number | null {
+  const { length } = losses;
+  if (length < 2 || range === 0) return null;
+  // Rows that all tie have no spread, yet this share of all rows could be unlike them and missed 1 time in 20.
+  if (allEqual(losses)) return range * (1 - 0.05 ** (1 / length));
+  return (studentT(length - 1) * standardDeviation(losses)) / Math.sqrt(length);
+}
+
 export interface ModelScores extends Record<'base' | 'checkpoint' | 'export', RowScores> {
   asTrained?: { precision: Precision; scores: RowScores };
 }
@@ -86,6 +95,7 @@ export function summarise(measure: Scores['measure'], all: ModelScores): Scores 
   const meanOf = (scores: RowScores): number => sum(rows.map((row) => scores[row] ?? 0)) / rows.length;
   const [better, worse] = measure === 'reward' ? [checkpoint, exported] : [exported, checkpoint];
   const losses = rows.map((row) => (better[row] ?? 0) - (worse[row] ?? 0));
+  const seen = columns.flatMap((scores) => rows.map((row) => scores[row] ?? 0)).sort((a, b) => a - b);
   return {
     measure,
     rows: rows.length,
@@ -94,9 +104,6 @@ export function summarise(measure: Scores['measure'], all: ModelScores): Scores 
     export: meanOf(exported),
     ...(asTrained && { asTrained: { precision: asTrained.precision, score: meanOf(asTrained.scores) } }),
     lost: sum(losses) / rows.length,
-    margin:
-      rows.length > 1
-        ? (studentT(rows.length - 1) * standardDeviation(losses)) / Math.sqrt(rows.length)
-        : null,
+    margin: marginOf(losses, seen[seen.length - 1] - seen[0]),
   };
 }

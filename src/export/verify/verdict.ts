@@ -18,6 +18,32 @@ function actsLikeBase({ learnt, learntError }: Agreement): boolean {
   return learnt !== null && learnt + 2 * learntError < 0.5;
 }
 
+/** How much better the checkpoint is than its base. */
+function gainOf({ measure, base, checkpoint }: Scores): number {
+  return measure === 'reward' ? checkpoint - base : base - checkpoint;
+}
+
+/** Why these rows could not rule out the loss of all that training gained, if they could not. */
+function blindness(scores: Scores | null): string | undefined {
+  if (!scores) return 'Nothing could be scored';
+  if (gainOf(scores) <= 0)
+    return 'On these rows the checkpoint is no better than its base, so there was no gain to lose';
+  if (scores.margin !== null && Math.max(0, scores.lost) + scores.margin < gainOf(scores)) return undefined;
+  return 'The noise of so few rows could hide the loss of all that training gained (--rows compares on more)';
+}
+
+function isSuspect({ identical, nearTies, differing }: Agreement, scores: Scores | null): boolean {
+  if (differing.length - nearTies > identical + nearTies) return true;
+  return scores?.measure === 'reward' && scores.lost > 0 && scores.lost >= gainOf(scores) / 2;
+}
+
+function effectOf(scores: Scores | null): string {
+  if (!scores) return 'what that costs could not be scored';
+  return scores.margin !== null && scores.lost > scores.margin
+    ? 'the loss rose only slightly'
+    : 'these rows show no harm beyond their noise';
+}
+
 function harms(agreement: Agreement, scores: Scores | null, count: number): string[] {
   const { stopped, logprobGap, learnt } = agreement;
   const found: string[] = [];
@@ -47,10 +73,7 @@ function doubts({ learnt, stopped }: Agreement, scores: Scores | null): string[]
   const found: string[] = [];
   if (learnt === null)
     found.push('The checkpoint answers just as its base does: training changed nothing on these prompts.');
-  else if (
-    scores &&
-    (scores.measure === 'reward' ? scores.checkpoint < scores.base : scores.checkpoint > scores.base)
-  )
+  else if (scores && gainOf(scores) < 0)
     found.push(
       'On these rows the checkpoint scores worse than its base. Compare on more rows, or try another checkpoint.',
     );
@@ -87,18 +110,21 @@ export function judge(
     );
   }
 
-  const remedy =
-    rounding === 'files' ? 'Choose a more exact number type.' : 'Export with more memory free to be sure.';
+  const remedy = rounding === 'files' ? 'choose a more exact number type' : 'export with more memory free';
   const harm = harms(agreement, scores, count);
   if (harm.length > 0) {
-    const summary = `The export is worse than the checkpoint: ${answers}. ${remedy}`;
+    const summary = `The export is worse than the checkpoint: ${answers}. For a truer result, ${remedy}.`;
     return { verdict: 'worse', summary, warnings: [...harm, ...warnings] };
   }
   if (learnt !== null && logprobGap.mean > change)
-    warnings.unshift(`Rounding changed the model more than training did. ${remedy}`);
-  const effect = scores
-    ? 'these rows show no harm beyond their noise'
-    : 'what that costs could not be scored';
-  const summary = `The export is close to the checkpoint: ${answers}. Rounding shows, and ${effect}.`;
+    warnings.unshift(`Rounding changed the model more than training did. For a truer result, ${remedy}.`);
+  const reason = isSuspect(agreement, scores) && blindness(scores);
+  if (reason) {
+    const summary =
+      `The comparison cannot tell whether the export is as good as the checkpoint: ${answers}. ${reason}. ` +
+      `Try it on prompts of your own before you rely on it, or ${remedy}.`;
+    return { verdict: 'unsure', summary, warnings };
+  }
+  const summary = `The export is close to the checkpoint: ${answers}. Rounding shows, and ${effectOf(scores)}.`;
   return { verdict: 'close', summary, warnings };
 }

@@ -37,14 +37,14 @@ function Figures({
             <Stat
               label={scores.measure === 'reward' ? 'Reward lost' : 'Loss added'}
               tone={tone}
-              hint={scores.margin ? `± ${figure(scores.margin)}` : undefined}
+              hint={scores.margin && verdict !== 'same' ? `± ${figure(scores.margin)}` : undefined}
             >
               {figure(scores.lost)}
             </Stat>
           </>
         )}
       </SimpleGrid>
-      {scores && verdict === 'close' && (
+      {scores && (verdict === 'close' || verdict === 'unsure') && (
         <Text size="sm" c="dimmed" mt="xs">
           {lostText(scores)}
         </Text>
@@ -79,9 +79,9 @@ export function Report({ report, onLeave }: { report: ExportReport; onLeave: () 
         <Alert
           role="status"
           color={colour}
-          icon={verification.verdict === 'worse' ? <TriangleAlert /> : <CircleCheck />}
+          icon={['same', 'close'].includes(verification.verdict) ? <CircleCheck /> : <TriangleAlert />}
         >
-          {verification.summary}
+          {plainly(verification.summary)}
         </Alert>
         <Figures verification={verification} />
         {warnings.length > 0 && (

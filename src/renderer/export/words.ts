@@ -37,6 +37,7 @@ export const NUMBER_TYPES: Record<Quant, { title: string; hint: string }> = {
 export const VERDICTS: Record<Verification['verdict'], { badge: string; colour: string }> = {
   same: { badge: 'Same', colour: 'teal' },
   close: { badge: 'Similar', colour: 'blue' },
+  unsure: { badge: 'Unclear', colour: 'yellow' },
   worse: { badge: 'Worse', colour: 'red' },
 };
 
