@@ -1,10 +1,25 @@
 /** The exports that were made of a run, kept in its folder. */
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { z } from 'zod';
 import { ifPresent, parseObject } from '../runs/files';
-import { EXPORT_VERSION, type ExportReport } from '../shared/export';
+import { EXPORT_FORMATS, EXPORT_VERDICTS, EXPORT_VERSION, type ExportReport } from '../shared/export';
 
 const HISTORY_FILE = 'exports.jsonl';
+
+const texts = z.array(z.string());
+/** Enough of a report that a line which lacks it would break the list of all. */
+const outline = z.object({
+  version: z.literal(EXPORT_VERSION),
+  format: z.enum(EXPORT_FORMATS),
+  finished: z.iso.datetime(),
+  path: z.string(),
+  base: z.object({ licence: z.string() }),
+  verification: z.object({ verdict: z.enum(EXPORT_VERDICTS), summary: z.string() }),
+  files: texts,
+  warnings: texts,
+  notes: texts,
+});
 
 export function rememberExport(dir: string, report: ExportReport): void {
   try {
@@ -17,6 +32,7 @@ export function rememberExport(dir: string, report: ExportReport): void {
 
 /** The oldest first. Their files may have been moved or deleted since. */
 export function listExports(dir: string): ExportReport[] {
-  const lines = ifPresent(() => readFileSync(join(dir, HISTORY_FILE), 'utf8'))?.split('\n') ?? [];
-  return lines.map(parseObject).filter((one) => one?.version === EXPORT_VERSION) as unknown as ExportReport[];
+  const lines =
+    ifPresent(() => new TextDecoder().decode(readFileSync(join(dir, HISTORY_FILE))))?.split('\n') ?? [];
+  return lines.map(parseObject).filter((one) => outline.safeParse(one).success) as unknown as ExportReport[];
 }

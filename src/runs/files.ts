@@ -29,7 +29,7 @@ export function parseObject(text: string): Record<string, unknown> | undefined {
 
 /** Undefined for a file that is missing or damaged. */
 export function readObject(path: string): Record<string, unknown> | undefined {
-  return ifPresent(() => parseObject(readFileSync(path, 'utf8')));
+  return ifPresent(() => parseObject(new TextDecoder().decode(readFileSync(path))));
 }
 
 export function refuseNewer(version: unknown, path: string, supported = RUN_VERSION): void {

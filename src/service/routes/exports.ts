@@ -9,6 +9,7 @@ import { chooseCheckpoint, readHeldout, savedSteps } from '../../runs';
 import { EXPORT_FORMATS, EXPORT_QUANTS, type ExportFormatId } from '../../shared/export';
 import type { Access } from '../access';
 import { freeFolder } from '../paths';
+import { isRemote } from '../real-path';
 import { inWorker } from '../tasks';
 import { checkpointSchema, desktop, onRun, procedure, router } from '../trpc';
 
@@ -17,6 +18,11 @@ function admitExport(access: Access, typed: string): string {
   const path = access.admitTyped(typed);
   if (/\.gguf$/i.test(path)) access.admit(dirname(path));
   return path;
+}
+
+/** A run from elsewhere may list a share that was never chosen, and that is not looked up. */
+function isThere(access: Access, path: string): boolean {
+  return (isRemote(path) && !access.allows(path)) || existsSync(path);
 }
 
 export const exportRoutes = router({
@@ -57,7 +63,8 @@ export const exportRoutes = router({
       .toReversed()
       .map((report, index, all) => ({
         ...report,
-        isPresent: all.findIndex(({ path }) => path === report.path) === index && existsSync(report.path),
+        isPresent:
+          all.findIndex(({ path }) => path === report.path) === index && isThere(ctx.access, report.path),
       })),
   ),
 
