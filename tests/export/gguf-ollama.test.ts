@@ -44,7 +44,7 @@ test('a Modelfile has the template, the constant messages, the stops and the con
     PARAMETER repeat_penalty 1
     "
   `);
-  expect(notes).toEqual([]);
+  expect(notes).toEqual([expect.stringContaining('holds the worked examples')]);
 });
 
 test.each(Object.keys(tinyTokenizers))('the layout of %s is its template, but for trimming', async (kind) => {

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { appendFileSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { uploadExport } from '../../src/export/hub';
@@ -124,12 +124,16 @@ test('a bad name or a changed export is refused before the hub hears of it', asy
   expect(hub.seen).toEqual([]);
 });
 
-test('an edited text file and a base model in a folder are pointed out', async () => {
-  await useWritableHub();
+test('an edited text file and a base model in a folder are pointed out, and its path is never made public', async () => {
+  const hub = await useWritableHub();
   const folder = exported({
     'adapter_config.json': JSON.stringify({ base_model_name_or_path: '/models/tiny' }),
   });
-  appendFileSync(join(folder, 'adapter_config.json'), '\n');
+  // As Notepad may save them.
+  for (const name of ['adapter_config.json', RECORD_FILE])
+    writeFileSync(join(folder, name), `\uFEFF${readFileSync(join(folder, name))}\r\n`);
+  expect(await refusal(() => upload(folder, { isPublic: true }))).toMatch(/\/models\/tiny.*anyone.*hub id/);
+  expect(hub.seen).toEqual([]);
   expect((await upload(folder)).notes.join()).toMatch(/\/models\/tiny.*was edited/);
 });
 

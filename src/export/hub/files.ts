@@ -8,6 +8,7 @@ import { readObject, refuseNewer } from '../../runs/files';
 import { InputError } from '../../shared/errors';
 import { CARD_FILE, EXPORT_VERSION, RECORD_FILE } from '../../shared/export';
 import type { RunControl } from '../../shared/run';
+import type { UploadRequest } from '../../shared/upload';
 
 export interface LocalFile {
   path: string;
@@ -66,18 +67,25 @@ async function hashOf(path: string, signal?: AbortSignal): Promise<string> {
   return hash.digest('hex');
 }
 
-function localBaseNote(files: readonly LocalFile[]): string[] {
+/** A path may hold its owner's name, and once it is public a note comes too late. */
+function localBaseNote(files: readonly LocalFile[], isPublic: boolean): string[] {
   const config = files.find(({ name }) => name === 'adapter_config.json');
   const base = config && readObject(config.path)?.base_model_name_or_path;
-  return typeof base === 'string' && isAbsolute(base)
-    ? [
-        `adapter_config.json names the base model by its folder on this computer, ${base}. Others need a hub id there.`,
-      ]
-    : [];
+  if (!config || typeof base !== 'string' || !isAbsolute(base)) return [];
+  const fact = `names the base model by its folder on this computer, ${base}`;
+  if (isPublic) {
+    throw new InputError(
+      `${config.path} ${fact}, which anyone would then see. Put the model's hub id there, or upload a merged export.`,
+    );
+  }
+  return [`${config.name} ${fact}. Others need a hub id there.`];
 }
 
 /** Text files may have been edited. Weights must be the ones that were checked, since the card vouches for them. */
-export async function readExport(path: string, { signal, onEvent }: RunControl): Promise<LocalExport> {
+export async function readExport(
+  { path, isPublic }: UploadRequest,
+  { signal, onEvent }: RunControl,
+): Promise<LocalExport> {
   const { folder, prefix } = locate(path);
   const recordPath = join(folder, prefix + RECORD_FILE);
   const stored = readObject(recordPath);
@@ -90,7 +98,7 @@ export async function readExport(path: string, { signal, onEvent }: RunControl):
     );
 
   const files = record.contents.map(({ name }) => fileIn(folder, name));
-  const notes = localBaseNote(files);
+  const notes = localBaseNote(files, isPublic);
   const own = [CARD_FILE, RECORD_FILE].map((name) => fileIn(folder, prefix + name, name));
   onEvent?.({ type: 'activity', message: 'Checking the files' });
   for (const [i, file] of files.entries()) {

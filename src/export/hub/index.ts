@@ -70,7 +70,7 @@ function notesOn(before: Repository, sent: readonly string[], { isPublic }: Uplo
 export async function uploadExport(request: UploadRequest, control: RunControl = {}): Promise<Uploaded> {
   const settings = readSettings();
   refuseEarly(request.repo, settings);
-  const { title, files, notes } = await readExport(request.path, control);
+  const { title, files, notes } = await readExport(request, control);
   const total = sum(files.map(({ bytes }) => bytes));
 
   // Pieces go side by side, and the failure of one must end the others.

@@ -44,7 +44,7 @@ export function UploadPanel({ report, hub }: { report: ExportReport; hub: string
   return (
     <Panel
       title="Upload to Hugging Face"
-      hint="Sends these files. Their model card shows the system message and prompt template, but none of your rows."
+      hint="Sends these files. Their model card shows the system message and prompt template, but none of your rows. A Modelfile also holds any worked examples."
     >
       <form
         onSubmit={(event) => {
@@ -80,7 +80,8 @@ export function UploadPanel({ report, hub }: { report: ExportReport; hub: string
           />
           {format === 'peft' && base.revision === null && (
             <Text size="sm" c="var(--warn)">
-              The adapter names its base model by its folder on this computer. That path is uploaded too.
+              The adapter names its base model by its folder on this computer. That path is uploaded too, so a
+              public upload is refused until a hub id replaces it.
             </Text>
           )}
           {lacksToken && (

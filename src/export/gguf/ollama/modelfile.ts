@@ -65,6 +65,7 @@ function templateNotes(
     tokenizer.hasToolSupport &&
       'The Modelfile leaves out tools. For those use llama.cpp, which runs the whole template.',
     tokenizer.hasThinkingSwitch && 'In Ollama, the thinking switch stays as it was in training.',
+    data.examples.length > 0 && 'The Modelfile holds the worked examples, so whoever gets it can read them.',
     hasPlaceholder(data.system ?? '') &&
       'The system message depends on the row, so the Modelfile has none. Send it with each request.',
   ];
