@@ -5,6 +5,9 @@ import type { CheckpointChoice } from './run';
 export const EXPORT_FORMATS = ['peft', 'merged', 'gguf', 'onnx'] as const;
 export type ExportFormatId = (typeof EXPORT_FORMATS)[number];
 
+/** An export is compared on at least this many prompts, where the run has them. */
+export const FEWEST_COMPARED = 8;
+
 /** The number types of each format. The first is its default. */
 export const EXPORT_QUANTS = {
   peft: ['f32'],

@@ -24,8 +24,8 @@ test('a cancelled export leaves nothing, and the next can do without the endpoin
   expect(await api.exports.list.query({ id })).toEqual([]);
 
   const asked = server.requests.length;
-  const report = await resultOf(api.exports.write.mutate({ ...request, endpoints: false }));
-  expect(report.verification).toMatchObject({ verdict: 'same', scores: null });
+  const report = await resultOf(api.exports.write.mutate({ ...request, endpoints: false, rows: 1 }));
+  expect(report.verification).toMatchObject({ verdict: 'same', scores: null, prompts: { used: 1 } });
   expect(report.notes.join()).toContain('calls an endpoint and was left out');
   expect(server.requests).toHaveLength(asked);
 

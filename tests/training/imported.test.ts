@@ -212,7 +212,7 @@ test("before its base is downloaded, a run is sized for the adapter's own model 
   const layout = layOutLora(architecture, lora);
   const adapter = folderWith({
     'adapter_config.json': JSON.stringify(adapterConfig(layout, model, null)),
-    [WEIGHTS]: encodeAdapter(architecture, layout, zeroLayers(layout)),
+    [WEIGHTS]: Buffer.concat(encodeAdapter(architecture, layout, zeroLayers(layout))),
   });
   vi.stubEnv('WHETSTONE_MEMORY_GB', '0.1');
   const sized = async (settings) => {

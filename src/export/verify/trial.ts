@@ -6,7 +6,7 @@ import type { Reward } from '../../rewards';
 import { toSequence, type Prompt } from '../../rollouts/rollout';
 import { readRollouts } from '../../runs';
 import { InputError } from '../../shared/errors';
-import type { Verification } from '../../shared/export';
+import { FEWEST_COMPARED, type Verification } from '../../shared/export';
 import { randomKey, shuffled } from '../../shared/random';
 import type { DataSettings } from '../../shared/recipe';
 import { planDataset } from '../../training/plan';
@@ -29,7 +29,7 @@ interface TrialRequest {
 }
 
 /** By default, prompts are taken until they and their answers come to this many tokens. */
-const DEFAULT = { tokens: 1500, fewest: 8, most: 64 };
+const DEFAULT = { tokens: 1500, fewest: FEWEST_COMPARED, most: 64 };
 const ROWLESS_ANSWER_TOKENS = 64;
 const GENERAL_QUESTIONS = [
   'Hello! What can you help me with?',

@@ -54,7 +54,7 @@ export function plainly(message: string, folder?: string): string {
     .replace(/\b([Rr]aise|[Ll]ower) maxTokens\b/g, '$1 “Answer length limit”')
     .replace('Raise evaluateRows', 'Raise “Rows to evaluate”')
     .replace('Run `whetstone reward check` on the recipe.', 'Check the reward under Reward.')
-    .replace('(--rows compares on more)', '(`whetstone export --rows` compares on more)')
+    .replace('(--rows compares on more)', '(a new export can compare on all held-out rows)')
     .replace('add --public', 'tick “Public”')
     .replace('add --overwrite', 'tick “Replace files”')
     .replace(/ \(WHETSTONE_(GPU_)?MEMORY_GB on the command line\)/g, '')

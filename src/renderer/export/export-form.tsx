@@ -3,7 +3,13 @@ import { useSessionStorage } from '@mantine/hooks';
 import { useQuery } from '@tanstack/react-query';
 import { Download } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { EXPORT_QUANTS, type ExportFormatId, type ExportReport, type Quant } from '../../shared/export';
+import {
+  EXPORT_QUANTS,
+  FEWEST_COMPARED,
+  type ExportFormatId,
+  type ExportReport,
+  type Quant,
+} from '../../shared/export';
 import { api, type Outputs } from '../api';
 import { Panel } from '../common/panel';
 import { PathInput } from '../common/path-input';
@@ -41,6 +47,7 @@ export function ExportForm({ id, choices, best, newest, task, children }: Export
   });
   const [chosen, setChosen] = useState<number>();
   const [endpoints, setEndpoints] = useState(true);
+  const [allRows, setAllRows] = useState(false);
   const sizes = useQuery({
     queryKey: ['export-sizes', id],
     queryFn: () => api.exports.sizes.query({ id }),
@@ -87,7 +94,10 @@ export function ExportForm({ id, choices, best, newest, task, children }: Export
           <form
             onSubmit={(event) => {
               event.preventDefault();
-              task.start(() => api.exports.write.mutate({ id, checkpoint, format, quant, out, endpoints }));
+              const rows = allRows ? choices.rows : undefined;
+              task.start(() =>
+                api.exports.write.mutate({ id, checkpoint, format, quant, out, rows, endpoints }),
+              );
             }}
           >
             <Stack gap="sm">
@@ -98,6 +108,14 @@ export function ExportForm({ id, choices, best, newest, task, children }: Export
                 value={out}
                 onChange={(typed) => setDraft({ ...draft, folder: { typed, after: newest } })}
               />
+              {choices.rows > FEWEST_COMPARED && (
+                <Checkbox
+                  label={`Compare on all ${choices.rows} held-out rows`}
+                  description="It takes longer than on a sample, and can detect a smaller loss."
+                  checked={allRows}
+                  onChange={(event) => setAllRows(event.currentTarget.checked)}
+                />
+              )}
               {choices.endpoints.length > 0 && (
                 <Checkbox
                   label="Score the export with the reward"

@@ -75,6 +75,7 @@ export const exportRoutes = router({
         format: z.enum(EXPORT_FORMATS),
         quant: z.enum(Object.values(EXPORT_QUANTS).flat()).optional(),
         out: z.string(),
+        rows: z.number().int().min(1).optional(),
         endpoints: z.boolean().optional(),
       }),
     )
