@@ -46,11 +46,11 @@ const WEIGHT_BYTES: Record<Precision, number> = {
   int4: 0.5 + FLOAT / BLOCK,
 };
 
-/** Measured: Node with the runtime and its graphs, or a graphics driver's context. */
+/** An allowance for Node with the runtime and its graphs, or for a graphics driver's context. */
 const RUNTIME_BYTES: Record<Provider, number> = { cpu: 240e6, webgpu: 500e6 };
-/** Measured: a tokenizer's tables, for each token. */
+/** An allowance for a tokenizer's tables, for each token. */
 const TOKEN_BYTES = 1000;
-/** Measured: how many tensors of each size a layer's graph holds at once. */
+/** How many tensors of each size a layer's graph holds at once, fitted to peaks on the CPU. */
 const LIVE = {
   forward: { inner: 3, hidden: 6, scores: 2 },
   backward: { inner: 7, hidden: 12, scores: 3.7 },

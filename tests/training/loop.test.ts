@@ -151,16 +151,14 @@ describe('7 prompts, 2 a step, seed 11', () => {
 
 test("below float32 a token is weighed by the learner's probability over the sampler's, up to 2", async () => {
   const sampled = [0, -50];
-  const spy = vi
-    .spyOn(Sampler.prototype, 'sample')
-    .mockImplementation(async () =>
-      ['a', 'b'].map((text) => ({
-        tokens: [...ids(text), END],
-        logprobs: sampled,
-        entropies: [0, 0],
-        stop: 'end-token',
-      })),
-    );
+  const spy = vi.spyOn(Sampler.prototype, 'sample').mockImplementation(async () =>
+    ['a', 'b'].map((text) => ({
+      tokens: [...ids(text), END],
+      logprobs: sampled,
+      entropies: [0, 0],
+      stop: 'end-token',
+    })),
+  );
   onTestFinished(() => spy.mockRestore());
   const trained = watchLearner();
   for (const precision of ['float32', 'int8'])
