@@ -5,6 +5,7 @@ import { openModel, type ModelSource } from '../engine/source';
 import { helperMemory } from '../evaluation/helper-memory';
 import { weightsAt } from '../shared/memory';
 import { runPrecision, type ResolvedRecipe, type RunControl } from '../shared/run';
+import { baseRequest } from './trained-model';
 
 /** Lengths are rounded up to this, so that the model is seldom loaded again. */
 const TOKEN_STEP = 512;
@@ -40,12 +41,7 @@ export class ResidentModel {
     const lengths = { promptTokens: roundUp(promptTokens), answerTokens: roundUp(answerTokens) };
     const work = { ...lengths, rows: 2, samples: true, learns: false };
     const engine = await openEngine({
-      name: recipe.model,
-      architecture: model.architecture,
-      layout,
-      weights: () => model.weights(),
-      // A run that trained on a GPU can be tried on a computer without one.
-      device: recipe.device === 'cpu' ? 'cpu' : 'auto',
+      ...baseRequest({ recipe, model, layout }),
       precision: 'auto',
       trainedAt,
       work,

@@ -1,6 +1,7 @@
 import { layOutLora, type LoraLayout } from '../engine/lora/layout';
 import { decodeAdapter } from '../engine/lora/peft';
 import type { Architecture } from '../engine/models/architecture';
+import type { EngineRequest } from '../engine/open';
 import { openModel, type ModelSource } from '../engine/source';
 import { chooseCheckpoint, readCheckpoint, readRecipe } from '../runs';
 import type { Recipe } from '../shared/recipe';
@@ -15,6 +16,24 @@ export interface TrainedModel {
   model: ModelSource;
   layout: LoraLayout;
   layers: Float32Array[];
+}
+
+/** What any request to load a run's base model holds. The GPU that the run asked for may be another computer's. */
+export function baseRequest({
+  recipe,
+  model,
+  layout,
+}: Pick<TrainedModel, 'recipe' | 'model' | 'layout'>): Pick<
+  EngineRequest,
+  'name' | 'architecture' | 'layout' | 'weights' | 'device'
+> {
+  return {
+    name: recipe.model,
+    architecture: model.architecture,
+    layout,
+    weights: () => model.weights(),
+    device: recipe.device === 'cpu' ? 'cpu' : 'auto',
+  };
 }
 
 export function readAdapter(

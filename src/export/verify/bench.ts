@@ -4,7 +4,7 @@ import { helperMemory } from '../../evaluation/helper-memory';
 import { costsOf } from '../../rewards/helpers';
 import type { ExportRequest } from '../../shared/export';
 import { runPrecision, type RunControl } from '../../shared/run';
-import type { TrainedModel } from '../../training/trained-model';
+import { baseRequest, type TrainedModel } from '../../training/trained-model';
 import type { Remarks } from './remarks';
 import { planTrial, type Trial } from './trial';
 
@@ -18,23 +18,14 @@ export interface Bench extends RunControl {
   choice: EngineChoice;
 }
 
-async function requestFor(
-  { recipe, model, layout }: TrainedModel,
-  trial: Trial,
-  signal?: AbortSignal,
-): Promise<EngineRequest> {
+async function requestFor(trained: TrainedModel, trial: Trial, signal?: AbortSignal): Promise<EngineRequest> {
   const { prompts, maxTokens, reward } = trial;
   const promptTokens = prompts.reduce((most, { tokens }) => Math.max(most, tokens.length), 0);
   return {
-    name: recipe.model,
-    architecture: model.architecture,
-    layout,
-    weights: () => model.weights(),
-    // The GPU that a run asked for may be another computer's.
-    device: recipe.device === 'cpu' ? 'cpu' : 'auto',
+    ...baseRequest(trained),
     precision: 'auto',
     work: { promptTokens, answerTokens: maxTokens, rows: prompts.length, samples: true, learns: false },
-    beside: await helperMemory(reward && recipe.reward, signal),
+    beside: await helperMemory(reward && trained.recipe.reward, signal),
     signal,
   };
 }
