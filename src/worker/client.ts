@@ -4,10 +4,10 @@ import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { overlaidVariables } from '../engine/environment';
 import { InputError } from '../shared/errors';
 import { isOutOfMemory, outOfMemoryAdvice } from '../shared/memory';
 import type { RunEvent } from '../shared/run';
+import { workerEnvironment } from './environment';
 import { findNode } from './node-path';
 import { STOP, STOP_SIGNALS } from './protocol';
 import type { Assignment, Job, JobResults, Outcome, WorkerMessage } from './protocol';
@@ -82,7 +82,7 @@ export function startJob<J extends Job>(job: J, options: JobOptions = {}): JobHa
   const { onEvent, detached = false } = options;
   const child = spawn(findNode(options.node), workerArguments(), {
     stdio: ['pipe', 'ignore', 'pipe', 'ipc'],
-    env: { ...process.env, ...overlaidVariables(), ORT_DISABLE_TELEMETRY: '1' },
+    env: workerEnvironment(),
     detached,
     windowsHide: detached,
   });

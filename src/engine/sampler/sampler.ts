@@ -13,6 +13,8 @@ export interface SampleRequest {
   prompt: readonly number[];
   /** Names the row's stream of random numbers, so its answer does not depend on the rows beside it. */
   key: number;
+  /** A lower limit than the call's, for this row. */
+  maxTokens?: number;
 }
 
 export interface SampleOptions {
@@ -24,6 +26,8 @@ export interface SampleOptions {
   stopWhen?: (tokens: readonly number[]) => boolean;
   /** Sees a row's tokens so far, after each new one. */
   onToken?: (tokens: readonly number[]) => void;
+  /** Sees each finished answer, with its request's index, while the others go on. */
+  onFinish?: (index: number, sample: Sample) => void;
   /** Checked between tokens. */
   signal?: AbortSignal;
 }
@@ -36,8 +40,8 @@ export interface Sample {
   stop: StopReason;
 }
 
-interface Row {
-  key: number;
+interface Row extends SampleRequest {
+  index: number;
   /** The row's prompt, as nodes of the tree. */
   path: number[];
   sample: Sample;
@@ -104,7 +108,8 @@ export class Sampler {
     })) {
       const tree = buildPrefixTree(batch.map((index) => prompts[index]));
       const rows = batch.map((index, i) => ({
-        key: requests[index].key,
+        ...requests[index],
+        index,
         path: tree.paths[i],
         sample: samples[index],
       }));
@@ -204,14 +209,16 @@ export class Sampler {
       );
     }
     return [...rows.keys()].filter((i) => {
-      const { sample } = rows[i];
+      const { sample, index, maxTokens = Infinity } = rows[i];
       sample.tokens.push(chosen[3 * i]);
       sample.logprobs.push(chosen[3 * i + 1]);
       sample.entropies.push(chosen[3 * i + 2]);
       options.onToken?.(sample.tokens);
-      const stop = stopReason(sample, options);
-      if (stop) sample.stop = stop;
-      return !stop;
+      const stop = stopReason(sample, { ...options, maxTokens: Math.min(maxTokens, options.maxTokens) });
+      if (!stop) return true;
+      sample.stop = stop;
+      options.onFinish?.(index, sample);
+      return false;
     });
   }
 }
