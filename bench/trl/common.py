@@ -33,10 +33,10 @@ GRPO_SETTINGS: dict[str, Any] = {
 }
 
 
-def load_policy(seed: int, dtype: str = "float32") -> PeftModel:
+def load_policy(seed: int, dtype: str = "float32", model: str = MODEL) -> PeftModel:
     """The model with a fresh rank-16 adapter on all linear layers."""
     set_seed(seed)
-    base = AutoModelForCausalLM.from_pretrained(MODEL, dtype=dtype)
+    base = AutoModelForCausalLM.from_pretrained(model, dtype=dtype)
     lora = LoraConfig(
         r=16, lora_alpha=32, lora_dropout=0.0, target_modules="all-linear", task_type="CAUSAL_LM"
     )

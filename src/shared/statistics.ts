@@ -9,6 +9,11 @@ export function mean(values: readonly number[]): number | undefined {
   return values.length > 0 ? sum(values) / values.length : undefined;
 }
 
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
 /** Compares the values themselves: their computed deviation may be a rounding error above 0. */
 export function allEqual(values: readonly number[]): boolean {
   return values.every((value) => value === values[0]);
