@@ -7,6 +7,19 @@ export class DeadlineError extends Error {}
 export const tooSlow = (seconds: number): DeadlineError =>
   new DeadlineError(`it took more than ${seconds} s.`);
 
+let hold = Promise.resolve();
+
+/** For work that keeps this thread from reading replies. A deadline that is set meanwhile counts from its end. */
+export async function holdingDeadlines<T>(work: () => Promise<T>): Promise<T> {
+  let release = (): void => undefined;
+  hold = new Promise((resolve) => (release = resolve));
+  try {
+    return await work();
+  } finally {
+    release();
+  }
+}
+
 /** Settles by the deadline or the outer signal, even if `work` ignores the signal that it is given. */
 export async function withDeadline<T>(
   seconds: number,
@@ -16,7 +29,7 @@ export async function withDeadline<T>(
   outer.throwIfAborted();
   const own = new AbortController();
   const stop = (): void => own.abort(outer.reason);
-  const timer = setTimeout(() => own.abort(tooSlow(seconds)), 1000 * seconds);
+  const timer = hold.then(() => setTimeout(() => own.abort(tooSlow(seconds)), 1000 * seconds));
   outer.addEventListener('abort', stop);
   const aborted = new Promise<never>((_, reject) => {
     own.signal.addEventListener('abort', () => reject(own.signal.reason as Error));
@@ -24,7 +37,7 @@ export async function withDeadline<T>(
   try {
     return await Promise.race([work(own.signal), aborted]);
   } finally {
-    clearTimeout(timer);
+    void timer.then(clearTimeout);
     outer.removeEventListener('abort', stop);
   }
 }

@@ -15,10 +15,22 @@ function ownHelper(part: Record<string, unknown>): Helper[] {
     : [];
 }
 
+function mappingsIn(settings: unknown): Record<string, unknown>[] {
+  if (Array.isArray(settings)) return settings.flatMap(mappingsIn);
+  return isItem(settings) ? [settings, ...Object.values(settings).flatMap(mappingsIn)] : [];
+}
+
 /** Of settings as written or as resolved, at any depth. */
 export function helpersOf(settings: unknown): Helper[] {
-  if (Array.isArray(settings)) return settings.flatMap(helpersOf);
-  return isItem(settings) ? [...ownHelper(settings), ...Object.values(settings).flatMap(helpersOf)] : [];
+  return mappingsIn(settings).flatMap(ownHelper);
+}
+
+/** Whether grading runs a model in this process: a judge, an embedder, or the trained one for control answers. */
+export function runsModels(settings: unknown): boolean {
+  return (
+    helpersOf(settings).some((one) => 'model' in one) ||
+    mappingsIn(settings).some(({ type }) => type === 'online-rubrics')
+  );
 }
 
 /** The servers to which the parts send answers. */

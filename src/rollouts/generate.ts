@@ -1,5 +1,5 @@
 import type { Layered } from '../engine/lora/layered';
-import type { SampleOptions, SampleRequest, Sampler } from '../engine/sampler/sampler';
+import type { Sample, SampleOptions, SampleRequest, Sampler } from '../engine/sampler/sampler';
 import type { ChatTokenizer } from '../engine/text';
 import { newRollout, type Rollout } from './rollout';
 
@@ -11,11 +11,16 @@ export interface Policy {
   signal?: AbortSignal;
 }
 
+interface Settings extends Pick<SampleOptions, 'maxTokens' | 'temperature' | 'onToken'> {
+  /** Sees each answer as soon as the sampler tells of its end. The same objects are returned. */
+  onAnswer?: (index: number, answer: Rollout) => void;
+}
+
 /** Samples one answer to each request. A stop string stays among the tokens but is cut from the text. */
 export async function generate(
   { sampler, adapter, tokenizer, signal }: Policy,
   requests: readonly SampleRequest[],
-  settings: Pick<SampleOptions, 'maxTokens' | 'temperature' | 'onToken'>,
+  { onAnswer, ...settings }: Settings,
 ): Promise<Rollout[]> {
   const { stopTokens, stopStrings } = tokenizer;
   const firstStop = (text: string): number =>
@@ -25,8 +30,7 @@ export async function generate(
   const stopWhen = (tokens: readonly number[]): boolean =>
     tail > 0 && firstStop(tokenizer.decode(tokens.slice(-tail))) < Infinity;
 
-  const samples = await sampler.sample(adapter, requests, { ...settings, stopTokens, stopWhen, signal });
-  return samples.map(({ tokens, stop, logprobs, entropies }) => {
+  function toRollout({ tokens, stop, logprobs, entropies }: Sample): Rollout {
     const text = tokenizer.decode(tokens);
     return newRollout({
       tokens,
@@ -34,5 +38,15 @@ export async function generate(
       text: text.slice(0, firstStop(text)),
       sampled: { logprobs, entropies },
     });
-  });
+  }
+  const ended: (Rollout | undefined)[] = [];
+  function onFinish(index: number, sample: Sample): Rollout {
+    const rollout = (ended[index] = toRollout(sample));
+    onAnswer?.(index, rollout);
+    return rollout;
+  }
+
+  const options = { ...settings, stopTokens, stopWhen, onFinish, signal };
+  const samples = await sampler.sample(adapter, requests, options);
+  return samples.map((sample, index) => ended[index] ?? onFinish(index, sample));
 }

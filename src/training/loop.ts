@@ -2,6 +2,7 @@ import type { Policy } from '../rollouts/generate';
 import type { Group, Prompt } from '../rollouts/rollout';
 import { randomKey } from '../shared/random';
 import { learn, type Learning, type Student } from './learn';
+import { scoredGroups } from './scored-groups';
 import type { Slots } from './slots';
 import { Stopwatch } from './stopwatch';
 
@@ -22,6 +23,7 @@ export interface StepOutcome {
   /** Every group that was made, whether or not it was trained on. */
   seen: Group[];
   learning: Learning;
+  /** Seconds. `score` is the wait for the scores that were not ready when sampling ended. */
   phases: Record<string, number>;
 }
 
@@ -32,9 +34,8 @@ export async function trainStep(slots: Slots, context: StepContext): Promise<Ste
   const passed: Group[] = [];
   for (let round = 0; round < slots.rounds && passed.length < slots.prompts; round++) {
     const prompts = context.choose(slots.prompts);
-    const groups = await slots.rollOut(prompts, context.policy, randomKey(context.key, round));
-    clock.lap('sample');
-    for (const score of slots.score) await Promise.all(groups.map(async (group) => score(group, context)));
+    const key = randomKey(context.key, round);
+    const groups = await scoredGroups(slots, prompts, context, key, () => clock.lap('sample'));
     clock.lap('score');
     seen.push(...groups);
     passed.push(...groups.filter((group) => slots.filter.every((keep) => keep(group))));

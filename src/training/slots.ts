@@ -36,6 +36,12 @@ export interface LossTerm {
   token(view: TokenView): { loss: number; slope: number; figures?: { kl?: number; clipped?: number } };
 }
 
+export interface ScoringStep {
+  policy: Policy;
+  /** The share of the stage that is done. */
+  progress: number;
+}
+
 /** The places in the loop that a method fills, in the order in which they run. */
 export interface Slots {
   /** Prompts in a step. */
@@ -44,14 +50,21 @@ export interface Slots {
   rounds: number;
   /** The tokens that an answer to this prompt may take. */
   answerRoom: (prompt: Prompt) => number;
-  /** `key` names the random numbers of this step and round. */
-  rollOut: (prompts: readonly Prompt[], policy: Policy, key: number) => Promise<Group[]>;
+  /** `key` names the random numbers of this step and round. `onGroup` may be shown a whole group before the rest. */
+  rollOut: (
+    prompts: readonly Prompt[],
+    policy: Policy,
+    key: number,
+    onGroup?: (group: Group) => void,
+  ) => Promise<Group[]>;
   /** The tokens of a prompt's written answer, for methods that have one. */
   written?: (prompt: Prompt) => number[];
   /** A row's written answers, each with its place in the conversation. Throws an InputError for a missing one. */
   replies?: (row: Row) => { turn?: number; bytes: number }[];
-  /** `progress` is the share of the stage that is done. */
-  score: ((group: Group, step: { policy: Policy; progress: number }) => void | Promise<void>)[];
+  /** Each sees one group, perhaps while others are being sampled or scored. */
+  score: ((group: Group, step: ScoringStep) => void | Promise<void>)[];
+  /** Set when scoring runs a model, which must neither add to the sampler's memory nor be batched by timing. */
+  scoreAfterSampling?: boolean;
   filter: ((group: Group) => boolean)[];
   advantage: (groups: readonly Group[]) => void;
   modify: ((group: Group) => void)[];

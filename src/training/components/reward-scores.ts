@@ -1,4 +1,5 @@
 import { gradeAnswers } from '../../evaluation/grading';
+import { runsModels } from '../../rewards/helpers';
 import { InputError } from '../../shared/errors';
 import { defineComponent } from '../slots';
 
@@ -15,6 +16,7 @@ export const rewardScores = defineComponent({
       score: [
         (group, { policy, progress }) => gradeAnswers(reward, group, policy, { progress, training: true }),
       ],
+      scoreAfterSampling: runsModels(reward.parts.map(({ settings }) => settings)),
     };
   },
 });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { generate } from '../../rollouts/generate';
+import type { Group, Rollout } from '../../rollouts/rollout';
 import { randomKey } from '../../shared/random';
 import { defaultAnswerLimit } from '../answer-length';
 import { defineComponent } from '../slots';
@@ -36,20 +37,22 @@ export const sampledAnswers = defineComponent({
     return {
       prompts,
       answerRoom: () => maxTokens,
-      async rollOut(chosen, policy, key) {
+      async rollOut(chosen, policy, key, onGroup) {
         const requests = chosen.flatMap(({ tokens }, row) =>
           Array.from({ length: answers }, (_, answer) => ({
             prompt: tokens,
             key: randomKey(key, row, answer),
           })),
         );
-        const all = await generate(policy, requests, { maxTokens, temperature });
-        return chosen.map((prompt, row) => ({
-          prompt,
-          rollouts: all.slice(row * answers, (row + 1) * answers),
-          temperature,
-          maxTokens,
-        }));
+        const groups = chosen.map((prompt): Group => ({ prompt, rollouts: [], temperature, maxTokens }));
+        const waiting = chosen.map(() => answers);
+        function onAnswer(index: number, answer: Rollout): void {
+          const row = Math.floor(index / answers);
+          groups[row].rollouts[index % answers] = answer;
+          if (--waiting[row] === 0) onGroup?.(groups[row]);
+        }
+        await generate(policy, requests, { maxTokens, temperature, onAnswer });
+        return groups;
       },
     };
   },

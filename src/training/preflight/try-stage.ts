@@ -7,6 +7,7 @@ import { needsReference } from '../learn';
 import { buildStage } from '../methods';
 import type { PlannedStage, RunPlan } from '../plan';
 import { RowOrder } from '../row-order';
+import { scoredGroups } from '../scored-groups';
 import type { Slots } from '../slots';
 import { timed, timeUpdate, type Bench } from './bench';
 
@@ -76,12 +77,7 @@ export async function tryStage(
   const choose = (count: number): Prompt[] =>
     Array.from({ length: count }, () => plan.task.prompter.prompt(order.at(cursor++)));
   const sample = (using: Slots, count: number): Promise<[Group[], number]> =>
-    timed(async () => {
-      const groups = await using.rollOut(choose(count), policy, randomKey(key, cursor));
-      for (const score of using.score)
-        await Promise.all(groups.map(async (group) => score(group, { policy, progress: 0 })));
-      return groups;
-    });
+    timed(() => scoredGroups(using, choose(count), { policy, progress: 0 }, randomKey(key, cursor)));
   await bench.state.beginStage(needsReference(slots));
 
   if (slots.written) {
