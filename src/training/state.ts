@@ -34,14 +34,8 @@ export class TrainingState {
     public moments: Moments,
   ) {}
 
-  /** `start` is the adapter that a fork begins with. */
   static async initial(engine: Engine, seed: number, start?: Uint8Array): Promise<TrainingState> {
-    const { architecture, layout, device } = engine;
-    const layers = start
-      ? decodeAdapter(architecture, layout, start, 'The checkpoint in startFrom')
-      : initialLayers(layout, seed);
-    const adapter = await Layered.upload(device, layers);
-    return new TrainingState(engine, adapter, await zeroMoments(engine));
+    return new TrainingState(engine, await startingAdapter(engine, seed, start), await zeroMoments(engine));
   }
 
   static async restore(engine: Engine, checkpoint: Checkpoint): Promise<TrainingState> {
@@ -107,6 +101,18 @@ export class TrainingState {
     };
     run.saveCheckpoint(step, files, state);
   }
+}
+
+/** `start` is the file that a fork begins with. */
+export function startingAdapter(
+  { architecture, layout, device }: Engine,
+  seed: number,
+  start?: Uint8Array,
+): Promise<Layered> {
+  const layers = start
+    ? decodeAdapter(architecture, layout, start, 'The checkpoint in startFrom')
+    : initialLayers(layout, seed);
+  return Layered.upload(device, layers);
 }
 
 async function zeroMoments({ device, layout }: Engine): Promise<Moments> {

@@ -43,7 +43,9 @@ interface Prepared {
 async function prepare(recipe: Recipe, control: RunControl, begun?: Begun): Promise<Prepared> {
   control.onEvent?.({ type: 'activity', message: 'Checking the data and the model' });
   const { plan, request } = await planWithRequest(recipe, control, begun);
+  control.onEvent?.({ type: 'activity', message: 'Choosing the device' });
   const choice = await chooseEngine(request);
+  if (plan.task.reward) control.onEvent?.({ type: 'activity', message: 'Preparing the reward' });
   await plan.task.reward?.prepare(rewardHost(), control.signal);
   const weights = await request.weights();
   return {

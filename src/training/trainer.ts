@@ -1,8 +1,10 @@
+import type { Engine } from '../engine/engine';
+import type { Layered } from '../engine/lora/layered';
 import { evaluateLoss, evaluateReward, type Evaluation } from '../evaluation/heldout';
 import { createAlarm } from '../rewards/check/alarm';
 import type { Policy } from '../rollouts/generate';
 import { toSequence, type Prompt } from '../rollouts/rollout';
-import { readHeldout, type RunWriter } from '../runs';
+import { readHeldout, readStart, type RunWriter } from '../runs';
 import { randomKey } from '../shared/random';
 import { RUN_VERSION, type RunControl } from '../shared/run';
 import { briefCheck } from './brief-check';
@@ -12,12 +14,25 @@ import type { PlannedStage, RunPlan } from './plan';
 import { rolloutRecords, stepFigures } from './record';
 import { poolOf } from './reward-evidence';
 import { RowOrder } from './row-order';
-import type { TrainingState } from './state';
+import { startingAdapter, type TrainingState } from './state';
 import { Stopwatch } from './stopwatch';
+
+function evaluateHeldout(
+  { task, heldout, stages }: RunPlan,
+  { learner }: Engine,
+  policy: Policy,
+): Promise<Evaluation> {
+  const prompts = heldout.rows.map((row) => task.prompter.prompt(row));
+  if (task.reward) return evaluateReward(policy, task.reward, prompts, heldout.maxTokens);
+  const { written } = stages[stages.length - 1].slots;
+  const replies = written ? prompts.map((prompt) => toSequence(prompt, written(prompt))) : [];
+  return evaluateLoss(learner, policy, replies);
+}
 
 /** Takes a run from its present step to its end: stages in turn, with checkpoints and evaluations between steps. */
 export class Trainer {
   private savedStep: number;
+  private readonly evaluated: Set<number>;
 
   constructor(
     private readonly plan: RunPlan,
@@ -26,15 +41,16 @@ export class Trainer {
     private readonly control: RunControl,
   ) {
     this.savedStep = state.step;
+    this.evaluated = new Set(readHeldout(run.dir).map(({ step }) => step));
   }
 
   /** When the signal aborts, the step in hand is dropped and the one before it is saved. */
   async trainToEnd(): Promise<void> {
     try {
       await briefCheck(this.plan, this.run, this.control, this.state.step);
-      this.run.setStatus({ message: 'Training' });
+      this.announce('Training');
       // A run that ended during an evaluation owes it still.
-      if (!readHeldout(this.run.dir).some(({ step }) => step === this.state.step)) await this.closeStep();
+      if (this.state.step > 0) await this.closeStep();
       for (const [index, stage] of this.plan.stages.entries()) await this.trainStage(stage, index);
     } catch (error) {
       if (this.control.signal?.aborted) await this.save();
@@ -95,35 +111,36 @@ export class Trainer {
 
   /** Every evaluated step has a checkpoint, so that the best one can be exported. */
   private async closeStep(): Promise<void> {
-    const { step } = this.state;
+    const { step, engine, adapter } = this.state;
     const { recipe, stages, heldout } = this.plan;
     const milestone =
       step % recipe.evaluateEvery === 0 || stages.some(({ offset, steps }) => step === offset + steps);
     if (milestone || step % recipe.checkpointEvery === 0) await this.save();
-    if (!milestone || heldout.rows.length === 0) return;
+    if (heldout.rows.length === 0) return;
 
-    const message = `Evaluating on ${heldout.rows.length} held-out rows`;
-    this.run.setStatus({ message });
-    this.control.onEvent?.({ type: 'activity', message });
+    // The baseline waits for the first step, so that the user does not wait for the baseline.
+    if (!this.evaluated.has(0)) {
+      using start = await startingAdapter(engine, recipe.seed, readStart(this.run.dir));
+      await this.evaluate(0, start);
+    }
+    if (milestone && !this.evaluated.has(step)) await this.evaluate(step, adapter);
+  }
+
+  private async evaluate(step: number, adapter: Layered): Promise<void> {
+    const which = step === 0 ? ' the model from before training' : '';
+    this.announce(`Evaluating${which} on ${this.plan.heldout.rows.length} held-out rows`);
     const clock = new Stopwatch();
-    const metrics = {
-      version: RUN_VERSION,
-      step,
-      ...(await this.evaluate()),
-      seconds: clock.lap('evaluate'),
-    };
+    const figures = await evaluateHeldout(this.plan, this.state.engine, { ...this.policy, adapter });
+    const metrics = { version: RUN_VERSION, step, ...figures, seconds: clock.lap('evaluate') };
     this.run.appendHeldout(metrics);
+    this.evaluated.add(step);
     this.run.setStatus({ message: 'Training' });
     this.control.onEvent?.({ type: 'heldout', metrics });
   }
 
-  private evaluate(): Promise<Evaluation> {
-    const { task, heldout, stages } = this.plan;
-    const prompts = heldout.rows.map((row) => task.prompter.prompt(row));
-    if (task.reward) return evaluateReward(this.policy, task.reward, prompts, heldout.maxTokens);
-    const { written } = stages[stages.length - 1].slots;
-    const replies = written ? prompts.map((prompt) => toSequence(prompt, written(prompt))) : [];
-    return evaluateLoss(this.state.engine.learner, this.policy, replies);
+  private announce(message: string): void {
+    this.run.setStatus({ message });
+    this.control.onEvent?.({ type: 'activity', message });
   }
 
   private async save(): Promise<void> {

@@ -27,7 +27,7 @@ test('a fork begins as its checkpoint, and resumes exactly once its parent is go
   const stop = new AbortController();
   await train(fork, broken, {
     signal: stop.signal,
-    onEvent: ({ type }) => type === 'heldout' && stop.abort(),
+    onEvent: ({ message }) => message === 'Training' && stop.abort(),
   });
   expect(readRun(broken).steps).toEqual([]);
   rmSync(parent.dir, { recursive: true });

@@ -53,7 +53,7 @@ test('a run takes its model and shape from the adapter, keeps a copy, and measur
   const recipe = parseRecipe(parseRecipe(written, folder), folder);
   await train(recipe, dir, {
     signal: stop.signal,
-    onEvent: ({ type }) => type === 'heldout' && stop.abort(),
+    onEvent: ({ message }) => message === 'Training' && stop.abort(),
   });
   const { model, lora, startFrom } = readRecipe(dir);
   expect({ model, lora, startFrom }).toEqual({
