@@ -15,18 +15,36 @@ function halfToFloat(bits: number): number {
   return sign * (1 + fraction) * 2 ** (exponent - 15);
 }
 
+const bitsOf = (data: Float32Array): Int32Array => new Int32Array(data.buffer, data.byteOffset, data.length);
+
+/** Two at a time, which is twice as fast. */
+function widenBfloat16(buffer: ArrayBuffer, bits: Int32Array): void {
+  const count = bits.length >> 1;
+  const pairs = new Int32Array(buffer, 0, count);
+  for (let i = 0; i < count; i++) {
+    const pair = pairs[i];
+    bits[2 * i] = pair << 16;
+    bits[2 * i + 1] = pair & ~0xffff;
+  }
+  if (bits.length % 2 === 1) bits[2 * count] = new Uint16Array(buffer)[2 * count] << 16;
+}
+
+function widenFloat16(halves: Uint16Array, result: Float32Array): void {
+  const table = (halfTable ??= Float32Array.from({ length: 0x10000 }, (_, bits) => halfToFloat(bits)));
+  for (let i = 0; i < halves.length; i++) result[i] = table[halves[i]];
+}
+
+/** Fills `result` with the 16-bit floats of `buffer`. */
+export function widen(buffer: ArrayBuffer, type: 'F16' | 'BF16', result: Float32Array): void {
+  if (type === 'BF16') widenBfloat16(buffer, bitsOf(result));
+  else widenFloat16(new Uint16Array(buffer), result);
+}
+
 /** Widens stored floats. Float32 data is returned as a view of the same buffer. */
 export function toFloat32(buffer: ArrayBuffer, type: FloatType): Float32Array {
   if (type === 'F32') return new Float32Array(buffer);
-  const halves = new Uint16Array(buffer);
-  const result = new Float32Array(halves.length);
-  if (type === 'BF16') {
-    const bits = new Uint32Array(result.buffer);
-    for (let i = 0; i < halves.length; i++) bits[i] = halves[i] << 16;
-  } else {
-    const table = (halfTable ??= Float32Array.from({ length: 0x10000 }, (_, bits) => halfToFloat(bits)));
-    for (let i = 0; i < halves.length; i++) result[i] = table[halves[i]];
-  }
+  const result = new Float32Array(buffer.byteLength / FLOAT_BYTES[type]);
+  widen(buffer, type, result);
   return result;
 }
 
@@ -44,8 +62,6 @@ export function halfBitsOf(bits: number): number {
   if (exponent > 112) return sign | Math.min(roundOff(magnitude - (112 << 23), 13), 0x7c00);
   return exponent < 102 ? sign : sign | roundOff((magnitude & 0x7fffff) | 0x800000, 126 - exponent);
 }
-
-const bitsOf = (data: Float32Array): Int32Array => new Int32Array(data.buffer, data.byteOffset, data.length);
 
 /** Float16 bit patterns, rounded to nearest even. What is too large becomes infinity. */
 export function toFloat16(data: Float32Array): Uint16Array {
@@ -82,14 +98,27 @@ export function fromFloat32(data: Float32Array, type: FloatType, name: string): 
 
 const TILE = 32;
 
-/** Turns a [rows, columns] matrix into [columns, rows], in tiles that stay in the processor's cache. */
-export function transposed(data: Float32Array, rows: number, columns: number): Float32Array {
-  const result = new Float32Array(data.length);
-  for (let top = 0; top < rows; top += TILE) {
-    const bottom = Math.min(top + TILE, rows);
+/** Writes a band of a matrix's rows, from row `first`, into its transpose. The tiles stay in the processor's cache. */
+export function transposeBand(
+  band: Float32Array,
+  columns: number,
+  first: number,
+  result: Float32Array,
+): void {
+  const [height, rows] = [(band.length / columns) | 0, (result.length / columns) | 0];
+  for (let top = 0; top < height; top += TILE) {
+    const count = Math.min(TILE, height - top);
     for (let column = 0; column < columns; column++) {
-      for (let row = top; row < bottom; row++) result[column * rows + row] = data[row * columns + column];
+      let from = top * columns + column;
+      const start = column * rows + first + top;
+      for (let to = start; to < start + count; to++, from += columns) result[to] = band[from];
     }
   }
+}
+
+/** Turns a [rows, columns] matrix into [columns, rows]. */
+export function transposed(data: Float32Array, rows: number, columns: number): Float32Array {
+  const result = new Float32Array(rows * columns);
+  transposeBand(data, columns, 0, result);
   return result;
 }

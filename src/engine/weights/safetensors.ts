@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { InputError } from '../../shared/errors';
 import { elementCount } from '../graph/shape';
 import { discard, type HostArray } from '../runtime/value';
-import { FLOAT_BYTES, toFloat32, type FloatType } from './numbers';
+import { BAND_NUMBERS } from './bands';
+import { FLOAT_BYTES, widen, type FloatType } from './numbers';
 
 /** The format's own limit. */
 const MAX_HEADER_BYTES = 100_000_000;
@@ -72,6 +73,19 @@ function readHeader(source: Source): { entries: z.output<typeof headerSchema>; d
   }
 }
 
+function readFloats(source: Source, position: number, count: number, type: FloatType): Float32Array {
+  const bytes = FLOAT_BYTES[type];
+  if (type === 'F32') return new Float32Array(source.read(position, count * bytes));
+  const data = new Float32Array(count);
+  for (let done = 0; done < count; done += BAND_NUMBERS) {
+    const band = data.subarray(done, done + BAND_NUMBERS);
+    const stored = source.read(position + done * bytes, band.length * bytes);
+    widen(stored, type, band);
+    discard(new Uint8Array(stored));
+  }
+  return data;
+}
+
 function index(source: Source): StoredTensors {
   const { entries, dataStart } = readHeader(source);
   const tensors: StoredTensors = new Map();
@@ -89,11 +103,8 @@ function index(source: Source): StoredTensors {
           `${source.name} stores ${name} as ${dtype}. Use weights in float32, float16 or bfloat16.`,
         );
       }
-      const rowBytes = elementCount(shape.slice(1)) * FLOAT_BYTES[type];
-      const stored = source.read(dataStart + begin + first * rowBytes, count * rowBytes);
-      const data = toFloat32(stored, type);
-      if (data.buffer !== stored) discard(new Uint8Array(stored));
-      return data;
+      const width = elementCount(shape.slice(1));
+      return readFloats(source, dataStart + begin + first * width * FLOAT_BYTES[type], count * width, type);
     };
     tensors.set(name, { dims: shape, read });
   }
