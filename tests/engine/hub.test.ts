@@ -100,6 +100,16 @@ describe('the cache', () => {
     );
   });
 
+  test('stands in for a hub that keeps silent, without waiting for the request to fail', async () => {
+    const { hub } = await setUp();
+    await fetchAll();
+    vi.stubEnv('HF_HUB_ETAG_TIMEOUT', undefined);
+    const unanswered = [];
+    hub.intercept = (_, response) => unanswered.push(response) > 0;
+    expect((await fetchAll()).weights).toBe(WEIGHTS);
+    expect(unanswered.map(({ closed }) => closed)).toEqual([false]);
+  });
+
   test('serves a gated model when there is no token', async () => {
     const { hub, repo } = await setUp();
     await fetchAll();

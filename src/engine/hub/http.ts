@@ -1,6 +1,5 @@
-import { request, type Dispatcher } from 'undici';
+import type { Dispatcher } from 'undici';
 import { messageOf } from '../../shared/errors';
-import { dispatcherFor } from './proxy';
 import type { HubSettings } from './settings';
 
 export type Reply = Dispatcher.ResponseData;
@@ -27,6 +26,8 @@ async function sendOnce(
   { method, headers, signal }: Request,
 ): Promise<Reply> {
   const { token, endpoint, headTimeoutMs, downloadTimeoutMs } = settings;
+  // Most processes make no request, and would take a tenth of a second longer to start.
+  const [{ request }, { dispatcherFor }] = await Promise.all([import('undici'), import('./proxy')]);
   const dispatcher = dispatcherFor(url);
   // Large files are served from other hosts, which must never see the token.
   const trusted = token !== undefined && url.origin === new URL(endpoint).origin;

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ZodType } from 'zod';
 import { InputError, messageOf } from '../../shared/errors';
 import { COMMIT, RepoCache, type RepoKind } from './cache';
@@ -31,8 +32,11 @@ export class HubRepo {
   async open(revision: string): Promise<string> {
     const name = 'config.json';
     if (COMMIT.test(revision) && this.cache.has(revision, name)) return revision;
+    const known = await this.cache.readRef(revision);
+    const isCached = known !== undefined && this.cache.has(known, name);
     try {
-      const file = await this.describe(revision, name);
+      const asked = this.describe(revision, name);
+      const file = await (isCached ? this.unlessLate(name, asked) : asked);
       if (file === undefined) {
         throw new InputError(
           `${this.id} was not found at ${this.settings.endpoint}, or has no ${name}. ` +
@@ -43,8 +47,7 @@ export class HubRepo {
       if (!COMMIT.test(revision)) await this.cache.writeRef(revision, file.commit);
       return file.commit;
     } catch (error) {
-      const known = error instanceof NotCachedError ? await this.cache.readRef(revision) : undefined;
-      if (known !== undefined && this.cache.has(known, name)) return known;
+      if (isCached && error instanceof NotCachedError) return known;
       throw error;
     }
   }
@@ -99,6 +102,12 @@ export class HubRepo {
       `${name} of ${this.id} is not in the cache (${this.settings.cache}), and HF_HUB_OFFLINE is set. ` +
         `Unset it to download the ${this.kind}, or use a ${this.kind} folder.`,
     );
+  }
+
+  /** A race, because a request that is still connecting does not heed a signal. */
+  private async unlessLate<T>(name: string, answer: Promise<T>): Promise<T> {
+    const late = sleep(this.settings.updateTimeoutMs, undefined, { ref: false });
+    return Promise.race([answer, late.then(() => this.fail(name, new Unreachable('no answer in time')))]);
   }
 
   private async askDetails(revision: string): Promise<string> {

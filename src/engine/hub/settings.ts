@@ -14,6 +14,8 @@ export interface HubSettings {
   /** Longest wait for a file's details, and longest silence within a download. */
   headTimeoutMs: number;
   downloadTimeoutMs: number;
+  /** Longest wait to hear whether a cached model is still the latest. */
+  updateTimeoutMs: number;
 }
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -55,5 +57,6 @@ export function readSettings(): HubSettings {
     offline: /^(1|on|yes|true)$/i.test(variable('HF_HUB_OFFLINE') ?? ''),
     headTimeoutMs: timeout('HF_HUB_ETAG_TIMEOUT', 10),
     downloadTimeoutMs: timeout('HF_HUB_DOWNLOAD_TIMEOUT', 30),
+    updateTimeoutMs: timeout('HF_HUB_ETAG_TIMEOUT', 2),
   };
 }
