@@ -1,12 +1,17 @@
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
 
+/** Node takes half a second to find and read these packages' hundreds of files, in each process and thread. */
+const AT_EVERY_START = ['@bufbuild/protobuf', 'commander', 'onnx-buf', 'yaml', 'zod'];
+
 export default defineConfig({
-  // Packages under `dependencies`, onnxruntime-node among them, stay outside the bundles.
   main: {
     build: {
       // The command line and the worker run on the user's Node, which may be older than Electron's.
       target: 'node20',
+      // The other packages under `dependencies`, onnxruntime-node among them, stay outside the bundles.
+      externalizeDeps: { exclude: AT_EVERY_START },
+      license: { fileName: 'licences.json' },
       rolldownOptions: {
         input: {
           index: 'src/main/index.ts',
