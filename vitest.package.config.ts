@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { testEnvironment } from './scripts/setup/test-environment.js';
 import base from './vitest.config.ts';
 
 /** Real installs with npm, and real packing by electron-builder. */
@@ -11,5 +12,6 @@ export default defineConfig({
     fileParallelism: false,
     testTimeout: 900_000,
     hookTimeout: 900_000,
+    env: { ...testEnvironment(), WHETSTONE_THREADS: '1' },
   },
 });

@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { testEnvironment } from './scripts/setup/test-environment.js';
 import base from './vitest.config.ts';
 
 /** Comparisons that need the real model and the Python at WHETSTONE_PYTHON. */
@@ -12,5 +13,6 @@ export default defineConfig({
     fileParallelism: false,
     testTimeout: 900_000,
     hookTimeout: 900_000,
+    env: testEnvironment(),
   },
 });

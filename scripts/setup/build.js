@@ -28,6 +28,10 @@ export function build() {
   writeFileSync(stamp, sources);
 }
 
+export function isBuilt() {
+  return existsSync(stamp) && readFileSync(stamp, 'utf8') === hashSources();
+}
+
 export function ensureBuilt() {
-  if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== hashSources()) build();
+  if (!isBuilt()) build();
 }

@@ -19,6 +19,7 @@ it('changes every setting, tests an endpoint and checks the computer', async () 
   // With no graphics driver the check takes seconds.
   const { page, api, visit } = await openApp({
     VK_ICD_FILENAMES: newPath(),
+    WHETSTONE_THREADS: '',
     HF_TOKEN: '',
     HF_HOME: newPath(),
   });

@@ -109,7 +109,9 @@ describe('7 prompts, 2 a step, seed 11', () => {
     files: [file(18), file(18, OPTIMIZER_FILE)],
   });
 
-  test('3 steps and then 5 give what 8 give', async () => {
+  test('3 steps and then 5 give what 8 give, on two threads', async () => {
+    vi.stubEnv('WHETSTONE_THREADS', '2');
+    onTestFinished(() => void vi.unstubAllEnvs());
     const { run } = project(FRUIT, { seed: 11 });
     const whole = await run(stages);
     expect(whole.steps.slice(13).filter(({ gradientNorm }) => gradientNorm > 0).length).toBeGreaterThan(2);
