@@ -4,6 +4,7 @@ import { refusalOf, type Held, type Sizing } from '../shared/memory';
 import type { Precision } from '../shared/precision';
 import type { DeviceChoice } from '../shared/recipe';
 import { chooseDevice, type ChosenDevice } from './devices/choose';
+import { demandOf } from './devices/pace';
 import { hasFloat16, withDevice } from './devices/probe';
 import { createEngine, type Engine } from './engine';
 import { attempt } from './fit/attempt';
@@ -52,7 +53,7 @@ export async function chooseEngine(request: EngineRequest, held?: readonly Held[
   const device: ChosenDevice =
     kept?.device === 'cpu'
       ? { kind: 'cpu', reason: 'The run began on the CPU, where it resumes exactly.' }
-      : await chooseDevice(request.device);
+      : await chooseDevice(request.device, demandOf(request));
   const ground = await groundOn(device.kind, { held });
   ground.hasFloat16 = mayTakeFloat16(request, ground) && (await offersFloat16(device.kind));
   const { plan, sizing } = sizeUp(request, ground);

@@ -4,7 +4,7 @@ export interface DeviceReport {
   problem?: string;
   /** Largest relative gap between the learner's gradient and finite differences. */
   gradientError?: number;
-  /** Tokens a second through the forward and backward passes of the probe model. */
+  /** Tokens a second through the forward and backward passes of the probe model. Absent on a software adapter. */
   trainTokensPerSecond?: number;
   sampleTokensPerSecond?: number;
 }
@@ -21,6 +21,6 @@ export interface DoctorReport {
   /** The generated model that the figures were measured on, in words. */
   probe: string;
   devices: DeviceReport[];
-  /** What `device: auto` takes here. */
+  /** What `device: auto` takes here, for a model of the default size. */
   choice: { kind: 'cpu' | 'webgpu'; reason: string };
 }

@@ -1,5 +1,6 @@
 /** What a recipe would be given if it were started, found with no weights and no request. */
 import { chooseDevice } from '../engine/devices/choose';
+import { demandOf } from '../engine/devices/pace';
 import { attempt, precisionsOn } from '../engine/fit/attempt';
 import type { SizeRequest } from '../engine/fit/request';
 import { groundOn } from '../engine/fit/room';
@@ -55,7 +56,7 @@ export async function forecastMemory(
   const exact = await planWithRequest(recipe, { signal }).catch(unlessAbsent);
   const request = exact?.request ?? (await roughRequest(recipe, signal).catch(unlessAbsent));
   if (!request) return null;
-  const { kind } = await chooseDevice(recipe.device);
+  const { kind } = await chooseDevice(recipe.device, demandOf(request));
   const ground = {
     ...(await groundOn(kind, { held: [...run, ...trial] })),
     hasFloat16: await offersFloat16(kind),

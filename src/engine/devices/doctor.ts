@@ -4,10 +4,9 @@ import { messageOf } from '../../shared/errors';
 import type { Provider } from '../graph/onnx';
 import type { Device } from '../runtime/device';
 import { ort } from '../runtime/ort';
-import { chooseDevice, MAX_GRADIENT_ERROR, webGpuProblem } from './choose';
+import { chooseDevice, isHopeless, MAX_GRADIENT_ERROR, webGpuProblem } from './choose';
 import { gradientError, loadProbe, probeGradient, probeGroup, rate, withDevice } from './probe';
 
-/** Small enough for a software adapter to get through in under a minute. */
 const SHAPE = { hidden: 256, layers: 4, vocabulary: 2048 };
 const ANSWERS = 8;
 const LENGTH = 16;
@@ -17,6 +16,7 @@ async function measure(device: Device): Promise<Omit<DeviceReport, 'kind'>> {
   const error = await gradientError(device);
   if (!(error < MAX_GRADIENT_ERROR))
     return { problem: `its gradients are off by ${(100 * error).toFixed(1)}%` };
+  if (device.kind === 'webgpu' && (await isHopeless())) return { gradientError: error };
 
   const probe = await loadProbe(device, SHAPE);
   const sequences = probeGroup(probe, ANSWERS, LENGTH);

@@ -12,6 +12,7 @@ import { loadFrozen } from '../models/frozen';
 import { generateWeights } from '../models/generated';
 import { Device } from '../runtime/device';
 import { free } from '../runtime/value';
+import { ROWS } from './pace';
 
 /** A Llama with this hidden size, heads of 64 and LoRA rank 16. */
 export interface ProbeShape {
@@ -68,8 +69,15 @@ export async function loadProbe(
     { architecture, layout, weights: generateWeights(architecture, 1) },
     device,
   );
-  const layers = zeroLayers(layout).map((flat, layer) => flat.map((_, i) => (uniform(layer, i) - 0.5) / 10));
-  return { ...engine, layers, adapter: await Layered.upload(device, layers) };
+  return withNoisyAdapter(engine, 0.05);
+}
+
+/** The adapter's numbers are seeded, and lie within `spread` of 0. */
+export async function withNoisyAdapter(engine: Engine, spread: number): Promise<Probe> {
+  const layers = zeroLayers(engine.layout).map((flat, layer) =>
+    flat.map((_, i) => (2 * uniform(layer, i) - 1) * spread),
+  );
+  return { ...engine, layers, adapter: await Layered.upload(engine.device, layers) };
 }
 
 /** Answers to one prompt, all of `length` tokens, as is the prompt. */
@@ -123,8 +131,8 @@ export async function rate(work: (runs: number) => Promise<unknown>, atLeastMs: 
 }
 
 /** GFLOP/s of a chain of matrix products that stays on the device. */
-export async function productSpeed(device: Device): Promise<number> {
-  const [rows, size] = [256, 1024];
+export async function productSpeed(device: Device, size = 1024): Promise<number> {
+  const rows = size / 4;
   const product = device.program({ x: input('x', [rows, size]).matmul(input('w', [size, size])) });
   using w = await device.upload({ data: new Float32Array(size * size).fill(1 / size), dims: [size, size] });
   const perSecond = await rate(async (runs) => {
@@ -138,4 +146,16 @@ export async function productSpeed(device: Device): Promise<number> {
     free([x]);
   }, 100);
   return (perSecond * 2 * rows * size * size) / 1e9;
+}
+
+/** What a layer adds to each sampled token, in seconds, in a model too narrow for arithmetic to matter. */
+export async function layerSeconds(device: Device): Promise<number> {
+  const [layers, maxTokens] = [8, 8];
+  const { sampler, adapter } = await loadProbe(device, { hidden: 128, layers, vocabulary: 300 });
+  const requests = Array.from({ length: ROWS }, (_, key) => ({ prompt: [0], key }));
+  const perSecond = await rate(async (runs) => {
+    for (let i = 0; i < runs; i++)
+      await sampler.sample(adapter, requests, { maxTokens, temperature: 1, stopTokens: [] });
+  }, 100);
+  return 1 / (perSecond * maxTokens * layers);
 }
