@@ -37,3 +37,18 @@ export function trl(script: string, args: readonly (string | number)[]): string 
   const [python, path] = trlCommand(script);
   return lastLine(python, [path, ...args], rivalEnvironment);
 }
+
+export const mebibytes = (bytes: number): string => `${Math.round(bytes / 2 ** 20).toLocaleString('en')} MiB`;
+
+export const verdict = (holds: boolean): string => (holds ? 'holds' : 'MISSED');
+
+/** Bad input ends a benchmark with its message alone. */
+export async function reportingBadInput(work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    console.error(`error: ${error.message}`);
+    process.exitCode = 1;
+  }
+}

@@ -2,7 +2,7 @@
 import { Argument, Command, Option } from 'commander';
 import { BENCHMARK_MODEL, WORKLOAD_NAMES, WORKLOADS, type WorkloadName } from '../../src/shared/benchmark';
 import { precisionSchema } from '../../src/shared/precision';
-import { stepsOf } from '../../src/training/benchmark/steps';
+import { stepsOf, WARM_UP } from '../../src/training/benchmark/steps';
 import { DATA_FOLDER, readQuestions } from './questions';
 import { startWhetstone, type WhetstoneOrder } from './side';
 
@@ -23,7 +23,7 @@ const [data, name] = command.args as [string, WorkloadName];
 
 const workload = WORKLOADS[name];
 const questions = await readQuestions(data, workload);
-const steps = stepsOf(workload, questions, options.steps, options.device === 'cpu' ? 'short' : 'full');
+const steps = stepsOf(workload, questions, options.steps, WARM_UP[options.device]);
 await using side = await startWhetstone({ ...options, steps }, options.memory);
 console.log(JSON.stringify(side.setup));
 for (const step of steps.keys()) {

@@ -3,10 +3,12 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { threadCount } from '../../src/engine/limits';
 import type { StepTiming } from '../../src/shared/benchmark';
 import type { PrecisionChoice } from '../../src/shared/precision';
 import type { BenchStep } from '../../src/training/benchmark/steps';
 import { workerEnvironment } from '../../src/worker/environment';
+import { rivalEnvironment, trlCommand } from '../common';
 
 /** A side's first line of input. Each later line asks for the next of `steps`. */
 export interface Order {
@@ -17,6 +19,13 @@ export interface Order {
 
 export interface WhetstoneOrder extends Order {
   precision: PrecisionChoice;
+}
+
+export interface TrlSetting {
+  dtype: 'float32' | 'bfloat16';
+  microBatch: number;
+  /** Samples with Transformers' continuous batching, which shares prefixes and drops finished rows. */
+  continuous: boolean;
 }
 
 export interface SideTiming extends StepTiming {
@@ -36,7 +45,7 @@ export interface Side extends AsyncDisposable {
 }
 
 /** Resolves when the model is loaded. */
-export async function startSide(
+async function startSide(
   name: string,
   [program, ...args]: string[],
   env: NodeJS.ProcessEnv,
@@ -68,10 +77,15 @@ export async function startSide(
   };
 }
 
-/** In the environment of the product's worker. `memoryGb` is the product's own cap, on the device's memory. */
+/** In the environment of the product's worker. `memoryGb` is the product's own memory cap. */
 export function startWhetstone(order: WhetstoneOrder, memoryGb?: number): Promise<Side> {
   const script = join(import.meta.dirname, 'whetstone.ts');
-  const variable = order.device === 'cpu' ? 'WHETSTONE_MEMORY_GB' : 'WHETSTONE_GPU_MEMORY_GB';
-  const env = { ...workerEnvironment(), ...(memoryGb && { [variable]: String(memoryGb) }) };
+  const env = { ...workerEnvironment(), ...(memoryGb && { WHETSTONE_MEMORY_GB: String(memoryGb) }) };
   return startSide('Whetstone', [process.execPath, ...process.execArgv, script], env, order);
+}
+
+/** With as many threads as Whetstone has. */
+export function startTrl(order: Order, setting: TrlSetting): Promise<Side> {
+  const whole = { ...order, setting, threads: threadCount() };
+  return startSide('TRL', trlCommand('step.py'), rivalEnvironment, whole);
 }

@@ -1,6 +1,6 @@
 /** Whetstone's side of a comparison. side.ts says what it reads and writes, and bench/trl/step.py is TRL's. */
 import { createInterface } from 'node:readline';
-import { watchCard } from '../../src/engine/devices/card-use';
+import { CardUse } from '../../src/engine/devices/card-use';
 import { watchMemory } from '../../src/engine/memory';
 import { openModel } from '../../src/engine/source';
 import { BenchSession } from '../../src/training/benchmark/session';
@@ -14,9 +14,11 @@ const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
 const { model, device, precision, steps } = JSON.parse(String((await lines.next()).value)) as WhetstoneOrder;
 const controller = new AbortController();
 watchMemory(controller);
-const card = await watchCard(device);
+const card = new CardUse(device);
 const options = { name: model, device, precision, signal: controller.signal };
-await using session = await BenchSession.open(await openModel(model), steps, options);
+await using session = await card.during(async () =>
+  BenchSession.open(await openModel(model), steps, options),
+);
 const { plan, sizing } = session.engine;
 answer({ threads: session.engine.device.threads, plan, estimatedBytes: sizing.neededBytes });
 
@@ -26,10 +28,10 @@ for (const step of steps) {
   if (JSON.parse(line.value) === 'sample') answer(await session.sample(step));
   else {
     answer({
-      ...(await session.train(step)),
+      ...(await card.during(() => session.train(step))),
       peakBytes: 1024 * process.resourceUsage().maxRSS,
       residentBytes: process.memoryUsage.rss(),
-      cardBytes: await card(),
+      cardBytes: card.peakBytes,
     } satisfies SideTiming);
   }
 }

@@ -1,5 +1,7 @@
 /** The benchmark's workloads and its figures. docs/performance.md gives the method. */
-import type { Sizing } from './memory';
+import type { Precision, PrecisionChoice } from './precision';
+import type { DeviceChoice } from './recipe';
+import { median } from './statistics';
 
 export const BENCHMARK_MODEL = 'HuggingFaceTB/SmolLM2-135M-Instruct';
 
@@ -15,14 +17,49 @@ export interface Workload {
 }
 
 export const WORKLOADS = {
-  A: { method: 'grpo', prompts: 4, answers: 8, answerTokens: [64, 64], task: 'maths' },
-  'B-grpo': { method: 'grpo', prompts: 4, answers: 8, answerTokens: [4, 12], task: 'intents' },
-  'B-sft': { method: 'sft', prompts: 16, answers: 1, answerTokens: [4, 12], task: 'intents' },
-  C: { method: 'grpo', prompts: 2, answers: 8, answerTokens: [32, 512], task: 'maths' },
-} as const satisfies Record<string, Workload>;
+  A: {
+    title: 'Short problems',
+    method: 'grpo',
+    prompts: 4,
+    answers: 8,
+    answerTokens: [64, 64],
+    task: 'maths',
+  },
+  'B-grpo': {
+    title: 'Long instruction',
+    method: 'grpo',
+    prompts: 4,
+    answers: 8,
+    answerTokens: [4, 12],
+    task: 'intents',
+  },
+  'B-sft': {
+    title: 'Written replies',
+    method: 'sft',
+    prompts: 16,
+    answers: 1,
+    answerTokens: [4, 12],
+    task: 'intents',
+  },
+  C: {
+    title: 'Long answers',
+    method: 'grpo',
+    prompts: 2,
+    answers: 8,
+    answerTokens: [32, 512],
+    task: 'maths',
+  },
+} as const satisfies Record<string, Workload & { title: string }>;
 
 export type WorkloadName = keyof typeof WORKLOADS;
 export const WORKLOAD_NAMES = Object.keys(WORKLOADS) as [WorkloadName, ...WorkloadName[]];
+
+export function describeWorkload(name: WorkloadName): string {
+  const { method, prompts, answers, answerTokens, task } = WORKLOADS[name];
+  const tokens = `${[...new Set(answerTokens)].join(' to ')} tokens`;
+  const rows = method === 'sft' ? `${prompts} given replies` : `${prompts} prompts × ${answers} answers`;
+  return `${rows} of ${tokens}${task === 'intents' ? ', after a long shared instruction' : ''}`;
+}
 
 export interface StepTiming {
   seconds: number;
@@ -37,10 +74,77 @@ export interface StepTiming {
   samplerGap?: number;
 }
 
+export interface BenchmarkRequest {
+  model: string;
+  device: DeviceChoice;
+  precision: PrecisionChoice;
+  workloads: readonly WorkloadName[];
+  /** To time in each workload, after one to warm up. */
+  steps: number;
+}
+
+export const DEFAULT_BENCHMARK: BenchmarkRequest = {
+  model: BENCHMARK_MODEL,
+  device: 'auto',
+  precision: 'auto',
+  workloads: WORKLOAD_NAMES,
+  steps: 3,
+};
+
+export interface WorkloadJob extends Pick<BenchmarkRequest, 'model' | 'precision' | 'steps'> {
+  workload: WorkloadName;
+  device: BenchmarkReport['device'];
+}
+
 export interface WorkloadResult {
-  sizing: Sizing;
-  /** Without the one that warmed up. */
+  precision: Precision;
+  threads: number;
+  warmUp: StepTiming;
   steps: StepTiming[];
-  /** The process's peak resident size. */
+  /** The worker's peak resident size. */
   peakBytes: number;
+  /** What it took of a graphics card's memory, where the card's tools can tell. */
+  cardBytes?: number;
+}
+
+/** Has a result, or else says why not. */
+export interface WorkloadOutcome {
+  name: WorkloadName;
+  result?: WorkloadResult;
+  problem?: string;
+}
+
+/** A GPU's results beside the CPU's. The errors are relative. */
+export interface Agreement {
+  precision: Precision;
+  logprobError: number;
+  gradientError: number;
+  allowed: number;
+  agrees: boolean;
+}
+
+export interface BenchmarkReport {
+  model: string;
+  device: 'cpu' | 'webgpu';
+  /** Absent on the CPU, and where `notCompared` says why. */
+  agreement?: Agreement;
+  notCompared?: string;
+  workloads: WorkloadOutcome[];
+}
+
+/** The medians of some steps, and the shortest and longest of them. */
+export function summarise(
+  steps: readonly StepTiming[],
+): Pick<StepTiming, 'seconds' | 'phases' | 'trainedTokens'> & { least: number; most: number } {
+  const seconds = steps.map((step) => step.seconds);
+  const phases = Object.keys(steps[0].phases).map(
+    (phase) => [phase, median(steps.map((step) => step.phases[phase]))] as const,
+  );
+  return {
+    seconds: median(seconds),
+    least: Math.min(...seconds),
+    most: Math.max(...seconds),
+    phases: Object.fromEntries(phases),
+    trainedTokens: median(steps.map((step) => step.trainedTokens)),
+  };
 }

@@ -9,7 +9,7 @@ import {
   readStatus,
   readSteps,
 } from '../../src/runs';
-import { json, start, whetstone } from './command';
+import { expectRefusal, json, start, whetstone } from './command';
 import { tinyProject, TOTAL_STEPS } from './project';
 
 const { at, folder } = tinyProject();
@@ -117,6 +117,19 @@ describe('doctor', () => {
     const cpu = (await json('doctor')).devices.find(({ kind }) => kind === 'cpu');
     expect(cpu.gradientError).toBeLessThan(0.05);
     expect(cpu.trainTokensPerSecond).toBeGreaterThan(0);
+  });
+
+  test('times a workload of the benchmark, and goes on past one that the model cannot take', async () => {
+    const args = ['--model', at('tiny model'), '--workloads', 'C', 'A', '--steps', '1'];
+    const { status, stdout } = await start(['doctor', '--benchmark', ...args], {
+      env: { VK_ICD_FILENAMES: at('none.json'), WHETSTONE_DEVICE: 'cpu' },
+    }).ended;
+    expect(stdout).toMatch(
+      /^C +failed: This workload has texts of \d+ tokens, and the model takes only 512/m,
+    );
+    expect(stdout).toMatch(/^A +float32 +[\d.]+ +[\d.]+ to [\d.]+ in 1 .* \d+ MB +-$/m);
+    expect(status).toBe(1);
+    expectRefusal(await whetstone('doctor', '--steps', '2'), /--steps is for the benchmark/);
   });
 
   test.runIf(process.platform === 'linux')(

@@ -1,8 +1,14 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { version } from '../../../package.json';
+import { DEFAULT_BENCHMARK, WORKLOAD_NAMES, type BenchmarkRequest } from '../../shared/benchmark';
 import type { DeviceReport, DoctorReport } from '../../shared/doctor';
+import { InputError } from '../../shared/errors';
+import { precisionSchema } from '../../shared/precision';
+import { deviceSchema } from '../../shared/recipe';
+import { runBenchmark } from '../../worker/benchmark';
+import { describeBenchmark } from '../benchmark-text';
 import { runInForeground } from '../foreground';
-import { type JsonOption, jsonOption } from '../options';
+import { type JsonOption, jsonOption, nonEmpty, wholeNumber } from '../options';
 import { print, printJson, table, tell } from '../output';
 
 function describeDevice(device: DeviceReport): string {
@@ -22,16 +28,40 @@ function describe({ system, probe, devices, choice }: DoctorReport): string {
   ]);
 }
 
+type DoctorOptions = JsonOption & Partial<BenchmarkRequest> & { benchmark?: true };
+
+async function doctor({ json, benchmark: isWanted, ...chosen }: DoctorOptions): Promise<void> {
+  const stray = Object.keys(chosen).at(0);
+  if (stray && !isWanted) throw new InputError(`--${stray} is for the benchmark. Add --benchmark.`);
+  tell('Checking the devices...');
+  const report = await runInForeground({ kind: 'doctor' });
+  if (!json) print(describe(report));
+  if (report.devices.every((device) => device.problem)) process.exitCode = 1;
+
+  const benchmark = isWanted && (await runBenchmark({ ...DEFAULT_BENCHMARK, ...chosen }, runInForeground));
+  if (json) printJson({ whetstone: version, ...report, benchmark });
+  else if (benchmark) print(`\n${describeBenchmark(benchmark)}`);
+  if (benchmark?.agreement?.agrees === false || benchmark?.workloads.some(({ problem }) => problem))
+    process.exitCode = 1;
+}
+
 export function addDoctor(program: Command): void {
+  const { model, steps } = DEFAULT_BENCHMARK;
   program
     .command('doctor')
     .description('check the gradients and measure the speed of each device')
+    .option('--benchmark', 'also time training steps of a real model, which is downloaded if need be')
+    .option('--model <MODEL>', `the benchmark's hub id or model folder (default: ${model})`, nonEmpty)
+    .addOption(
+      new Option('--device <DEVICE>', 'where to run it; auto takes any real GPU').choices(
+        deviceSchema.options,
+      ),
+    )
+    .addOption(
+      new Option('--precision <PRECISION>', 'how its weights are held').choices(precisionSchema.options),
+    )
+    .addOption(new Option('--workloads <NAME...>', 'which to time (default: all)').choices(WORKLOAD_NAMES))
+    .option('--steps <N>', `steps to time in each (default: ${steps})`, wholeNumber(1, 1000))
     .addOption(jsonOption())
-    .action(async (options: JsonOption) => {
-      tell('Checking the devices...');
-      const report = await runInForeground({ kind: 'doctor' });
-      if (options.json) printJson({ whetstone: version, ...report });
-      else print(describe(report));
-      if (report.devices.every((device) => device.problem)) process.exitCode = 1;
-    });
+    .action(doctor);
 }

@@ -4,6 +4,7 @@ import { deviceSchema } from '../../shared/recipe';
 import { choicesSchema, type Settings } from '../../shared/settings';
 import { api } from '../api';
 import { Panel } from '../common/panel';
+import { Benchmark } from './benchmark';
 import { DEVICE_NAMES } from './device-names';
 import { Doctor } from './doctor';
 import { Row } from './row';
@@ -108,6 +109,7 @@ export function ComputerPanel({ settings }: { settings: Settings }): ReactNode {
         suffix=" GB"
       />
       <Doctor />
+      <Benchmark />
     </Panel>
   );
 }

@@ -1,11 +1,14 @@
 import { mkdirSync, mkdtempSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { DEFAULT_BENCHMARK } from '../../shared/benchmark';
 import { InputError, messageOf } from '../../shared/errors';
 import { patched } from '../../shared/project';
 import { choicesSchema, FOLDERS, HUB_TOKEN } from '../../shared/settings';
+import { runBenchmark } from '../../worker/benchmark';
 import { realPath } from '../real-path';
 import { endpointFormSchema, removeEndpoint, saveEndpoint, testEndpoint } from '../settings/endpoints';
+import { inWorker } from '../tasks';
 import { procedure, router, type Context } from '../trpc';
 
 const { theme, device, threads, memoryGb, gpuMemoryGb } = choicesSchema.shape;
@@ -76,4 +79,16 @@ export const settings = router({
   }),
 
   doctor: procedure.mutation(({ ctx }) => ctx.tasks.job({ kind: 'doctor' }, { loadsModel: true })),
+
+  benchmark: procedure.mutation(({ ctx }) =>
+    ctx.tasks.start(
+      (control) =>
+        runBenchmark(
+          DEFAULT_BENCHMARK,
+          (job) => inWorker(job, control),
+          (result) => control.onEvent({ type: 'partial', result }),
+        ),
+      { loadsModel: true },
+    ),
+  ),
 });

@@ -9,6 +9,7 @@ import type { Policy } from '../../rollouts/generate';
 import { Prompter } from '../../rollouts/prompts';
 import type { Prompt, TurnRow } from '../../rollouts/rollout';
 import type { StepTiming } from '../../shared/benchmark';
+import { InputError } from '../../shared/errors';
 import { dataSchema, loraSchema, type StageSettings } from '../../shared/recipe';
 import { sum } from '../../shared/statistics';
 import { trainStep } from '../loop';
@@ -52,6 +53,13 @@ function workOf(model: ModelSource, steps: readonly BenchStep[]): EngineRequest[
     const { slots, choose } = prepare(model, step);
     return choose().map((prompt) => ({ prompt: prompt.tokens.length, answer: slots.answerRoom(prompt) }));
   });
+  const longest = Math.max(...lengths.map(({ prompt, answer }) => prompt + answer));
+  const { context } = model.architecture;
+  if (longest > context) {
+    throw new InputError(
+      `This workload has texts of ${longest} tokens, and the model takes only ${context}. Choose another model or workload.`,
+    );
+  }
   return {
     promptTokens: Math.max(...lengths.map(({ prompt }) => prompt)),
     answerTokens: Math.max(...lengths.map(({ answer }) => answer)),
@@ -61,7 +69,18 @@ function workOf(model: ModelSource, steps: readonly BenchStep[]): EngineRequest[
   };
 }
 
-export type SessionOptions = Pick<EngineRequest, 'name' | 'device' | 'precision' | 'signal' | 'remedies'>;
+export type SessionOptions = Pick<EngineRequest, 'name' | 'device' | 'precision' | 'signal'>;
+
+/** The request for a model with a default recipe's adapter. */
+export function requestFor(
+  model: ModelSource,
+  options: SessionOptions,
+  work: EngineRequest['work'],
+): EngineRequest {
+  const { architecture } = model;
+  const layout = layOutLora(architecture, loraSchema.parse({}));
+  return { ...options, architecture, layout, weights: () => model.weights(), work };
+}
 
 export class BenchSession implements AsyncDisposable {
   private taken = 0;
@@ -79,14 +98,7 @@ export class BenchSession implements AsyncDisposable {
     steps: readonly BenchStep[],
     options: SessionOptions,
   ): Promise<BenchSession> {
-    const { architecture } = model;
-    const engine = await openEngine({
-      ...options,
-      architecture,
-      layout: layOutLora(architecture, loraSchema.parse({})),
-      weights: () => model.weights(),
-      work: workOf(model, steps),
-    });
+    const engine = await openEngine(requestFor(model, options, workOf(model, steps)));
     return new BenchSession(model, engine, await TrainingState.initial(engine, 1), options.signal);
   }
 

@@ -47,7 +47,10 @@ function shortened(workload: Workload): Workload {
   return { ...workload, ...size, answerTokens: [4, 8] };
 }
 
-/** A step to warm up, and then `count` to time. A GPU builds shaders for each size, so it warms up in full. */
+/** A GPU builds shaders and buffers for each size. */
+export const WARM_UP = { cpu: 'short', webgpu: 'full' } as const;
+
+/** A step to warm up, and then `count` to time. */
 export function stepsOf(
   workload: Workload,
   questionAt: (index: number) => Question,

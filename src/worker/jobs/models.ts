@@ -1,10 +1,19 @@
 import type { ChosenDevice } from '../../engine/devices/choose';
+import type { BenchmarkReport, BenchmarkRequest, WorkloadJob, WorkloadResult } from '../../shared/benchmark';
 import type { DoctorReport } from '../../shared/doctor';
 import type { RunControl } from '../../shared/run';
 
 export const modelJobs = {
   async doctor(_job: object): Promise<DoctorReport> {
     return (await import('../../engine/devices/doctor')).diagnose();
+  },
+
+  async beginBenchmark(job: BenchmarkRequest, control: RunControl): Promise<BenchmarkReport> {
+    return (await import('../../training/benchmark')).beginBenchmark(job, control);
+  },
+
+  async timeWorkload(job: WorkloadJob, control: RunControl): Promise<WorkloadResult> {
+    return (await import('../../training/benchmark')).timeWorkload(job, control);
   },
 
   async device(_job: object): Promise<ChosenDevice & { hasFloat16: boolean }> {
