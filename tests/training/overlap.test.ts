@@ -1,8 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Sampler } from '../../src/engine/sampler/sampler';
+import { createReward } from '../../src/rewards';
 import { holdingDeadlines, withDeadline } from '../../src/rewards/deadline';
-import { runsModels } from '../../src/rewards/helpers';
+import { rewardScores } from '../../src/training/components/reward-scores';
 import { scoredGroups } from '../../src/training/scored-groups';
 import { startJudge } from '../support/mock-judge';
 import { END, ids, project, rowsOf } from './project';
@@ -107,14 +108,16 @@ test.each([
   expect(ended.toSorted()).toEqual(others);
 });
 
+const remote = { url: 'http://127.0.0.1:1', model: 'm' };
+
 test.each([
-  [{ type: 'label' }, false],
-  [{ type: 'judge', judge: { url: 'http://127.0.0.1:1', model: 'm' } }, false],
-  [{ type: 'judge', judge: './model' }, true],
-  [{ type: 'embedding', embedder: './model' }, true],
-  [{ type: 'online-rubrics', judge: { url: 'http://127.0.0.1:1', model: 'm' } }, true],
-])('whether %j runs a model is %s', (part, expected) => {
-  expect(runsModels([part])).toBe(expected);
+  [{ type: 'label', reference: 'a' }, false],
+  [{ type: 'judge', question: 'Good?', judge: remote }, false],
+  [{ type: 'judge', question: 'Good?', judge: './model' }, true],
+  [{ type: 'embedding', reference: 'a', embedder: './model' }, true],
+  [{ type: 'online-rubrics', criteria: ['Is kind'], judge: remote }, true],
+])('whether %j waits for the end of sampling is %s', (part, expected) => {
+  expect(rewardScores.create({}, { reward: createReward([part]) }).scoreAfterSampling).toBe(expected);
 });
 
 test('a deadline counts from the end of sampling, which keeps the thread from reading replies', async () => {
