@@ -1,7 +1,7 @@
 import type { Provider } from './graph/onnx';
 import { AdamW } from './learner/adamw';
 import { Learner, type LearnerPlan } from './learner/learner';
-import { TreeLayers } from './learner/tree-layers';
+import { TreeLayers, type TreePlan } from './learner/tree-layers';
 import type { LoraLayout } from './lora/layout';
 import type { Architecture } from './models/architecture';
 import { loadModel, type ModelPlan } from './models/model';
@@ -11,14 +11,28 @@ import { Sampler } from './sampler/sampler';
 import type { StoredTensors } from './weights/safetensors';
 
 /** Everything that decides how work is cut up, and so the order of rounding. A checkpoint records it. */
-export interface BatchPlan extends ModelPlan, LearnerPlan, SamplerPlan {}
+export interface BatchPlan extends ModelPlan, TreePlan, LearnerPlan, SamplerPlan {}
 
 const MIB = 2 ** 20;
 
-/** Attention over a tree is dense, so the CPU is fastest on small trees; a GPU wants few, wide runs. */
+/** The CPU is fastest on what fits its caches; a GPU wants few, wide operations. */
 export const DEFAULT_PLANS: Record<Provider, BatchPlan> = {
-  cpu: { batchTokens: 512, keptBytes: 512 * MIB, rows: 64, promptTokens: 640, cacheBytes: 768 * MIB },
-  webgpu: { batchTokens: 1024, keptBytes: 1024 * MIB, rows: 256, promptTokens: 1024, cacheBytes: 1024 * MIB },
+  cpu: {
+    batchTokens: 512,
+    blockTokens: 96,
+    keptBytes: 2048 * MIB,
+    rows: 64,
+    promptTokens: 640,
+    cacheBytes: 768 * MIB,
+  },
+  webgpu: {
+    batchTokens: 1024,
+    blockTokens: 1024,
+    keptBytes: 1024 * MIB,
+    rows: 256,
+    promptTokens: 1024,
+    cacheBytes: 1024 * MIB,
+  },
 };
 
 /** A loaded model as the rest of the product sees it. Closing its device frees it. */
@@ -44,7 +58,7 @@ export async function createEngine(
   plan = DEFAULT_PLANS[device.kind],
   signal?: AbortSignal,
 ): Promise<Engine> {
-  const layers = new TreeLayers(await loadModel(architecture, weights, device, plan, signal), layout);
+  const layers = new TreeLayers(await loadModel(architecture, weights, device, plan, signal), layout, plan);
   return {
     architecture,
     layout,

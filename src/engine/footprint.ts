@@ -4,6 +4,7 @@ import { sum } from '../shared/statistics';
 import type { BatchPlan } from './engine';
 import { BAND_BYTES } from './graph/narrow';
 import type { Provider } from './graph/onnx';
+import { blockCountFor } from './learner/attention';
 import type { LoraLayout } from './lora/layout';
 import type { Architecture } from './models/architecture';
 import { attentionKinds } from './models/blocks';
@@ -11,7 +12,9 @@ import { takeInventory } from './models/inventory';
 import { parameterCount } from './models/known';
 import { vocabularyPrecision } from './models/model';
 import { defaultPieceRows } from './models/vocabulary';
-import { hasOwnCopy, rowLimit } from './sampler/plan';
+import { slotsFor } from './sampler/host-cache';
+import { canTrace, rowLimit, weightForm } from './sampler/plan';
+import { MOST_REPEATS } from './sampler/prompt-cache';
 import { BLOCK } from './weights/quantise';
 
 export interface Work {
@@ -34,9 +37,10 @@ export interface Load {
 
 /**
  * In bytes. On the CPU `total` is the process's peak resident size, in which sampling and learning take turns.
- * On WebGPU it is device memory, where each keeps its buffers for the next time.
+ * On WebGPU it is device memory, where each keeps its buffers for the next time. `kept` are the activations that
+ * wait for a backward pass.
  */
-export type Footprint = Record<'weights' | 'adapter' | 'sampling' | 'learning' | 'runtime' | 'total', number>;
+export type Footprint = Record<'weights' | 'kept' | 'total', number>;
 
 const FLOAT = 4;
 const WEIGHT_BYTES: Record<Precision, number> = {
@@ -52,19 +56,17 @@ const RUNTIME_BYTES: Record<Provider, number> = { cpu: 240e6, webgpu: 500e6 };
 const TOKEN_BYTES = 1000;
 /** How many tensors of each size a layer's graph holds at once, fitted to peaks on the CPU. */
 const LIVE = {
-  forward: { inner: 3, hidden: 6, scores: 2 },
-  backward: { inner: 7, hidden: 12, scores: 3.7 },
+  forward: { inner: 4, hidden: 8, blockScores: 2, allScores: 0 },
+  backward: { inner: 9, hidden: 14, blockScores: 3, allScores: 1 },
 };
-const LIVE_LOGITS = { learner: 3, sampler: 4 };
+const LIVE_LOGITS = { learner: 2, sampler: 4 };
 /** Saving or restoring a checkpoint copies the adapter and the optimiser's two moments. */
 const SAVED_ADAPTERS = 4;
-/** The answers' cache grows in steps, so it has room to spare. */
-const CACHE_SLACK = 1.2;
 
 interface Counts {
   all: number;
   linear: number;
-  /** The outputs of a layer's linear parts, for one token. */
+  /** The outputs of a layer's linear parts that its backward pass reads, for one token. */
   outputs: number;
 }
 
@@ -78,7 +80,7 @@ function countsOf(architecture: Architecture): Counts {
   const counts = {
     all: parameterCount(architecture),
     linear: architecture.layers * sum(linears.map(({ inputs, outputs }) => inputs * outputs)),
-    outputs: sum(linears.map(({ outputs }) => outputs)),
+    outputs: sum(linears.slice(0, -1).map(({ outputs }) => outputs)),
   };
   counted.set(architecture, counts);
   return counts;
@@ -86,24 +88,31 @@ function countsOf(architecture: Architecture): Counts {
 
 const isQuantised = (precision: Precision = 'float32'): boolean => precision.startsWith('int');
 
-function weightBytes({ architecture, provider, plan, work }: Load): number {
+function weightBytes({ architecture, layout, provider, plan, work }: Load): number {
   const { precision = 'float32' } = plan;
   const { all, linear } = countsOf(architecture);
   const matrix = architecture.vocabulary * architecture.hidden;
   const [forLinear, forMatrix] = [WEIGHT_BYTES[precision], WEIGHT_BYTES[vocabularyPrecision(precision)]];
   const matrices = (architecture.tied ? 1 : 2) * matrix;
   const own = linear * forLinear + matrices * forMatrix + (all - linear - matrices) * FLOAT;
-  if (!work.samples || !hasOwnCopy(provider, plan)) return own;
+  const form = work.samples && weightForm(provider, plan);
+  if (form === 'merged') return layout.layers > 0 ? own + linear * FLOAT : own;
+  if (form !== 'packed') return own;
   // The packed copy has no embedding, and holds a sum for each quantised block.
-  const sums = isQuantised(precision) ? FLOAT / BLOCK : 0;
+  const sums = FLOAT / BLOCK;
   return own + linear * (forLinear + sums) + matrix * (forMatrix + sums);
 }
 
-function layerBytes(load: Load, nodes: number, live: (typeof LIVE)['forward']): number {
-  const { inner, hidden, heads } = load.architecture;
-  const squares = live.scores * heads + attentionKinds(load.architecture).length;
-  const bands = isQuantised(load.plan.precision) ? 2 * BAND_BYTES[load.provider] : 0;
-  return FLOAT * nodes * (live.inner * inner + live.hidden * hidden + squares * nodes) + bands;
+function layerBytes({ architecture, provider, plan, work }: Load, nodes: number, live: (typeof LIVE)['forward']): number {
+  const { inner, hidden, heads } = architecture;
+  const queries = nodes / blockCountFor(nodes, plan.blockTokens);
+  // A block sees its own nodes and the path to its first: at most a whole sequence, and on average less.
+  const longest = Math.min(nodes - queries, work.promptTokens + work.answerTokens);
+  const [most, mean] = [queries + longest, queries + Math.min(longest, (nodes - queries) / 2)];
+  const masks = attentionKinds(architecture).length;
+  const scores = live.blockScores * heads * queries * most + (live.allScores * heads + masks) * nodes * mean;
+  const bands = isQuantised(plan.precision) ? 2 * BAND_BYTES[provider] : 0;
+  return FLOAT * (nodes * (live.inner * inner + live.hidden * hidden) + scores) + bands;
 }
 
 /** A batch has at least one sequence, and otherwise `limit` nodes beyond what its sequences share. */
@@ -111,31 +120,43 @@ function nodesInBatch({ rows, promptTokens }: Work, length: number, limit: numbe
   return Math.min(rows * length, Math.max(length, promptTokens + limit));
 }
 
-function samplingBytes(load: Load): number {
-  const { architecture, plan, work } = load;
-  const { layers, kvHeads, headSize, vocabulary } = architecture;
+/** Of one stage: what it uses and gives back, and the activations that it leaves for a backward pass. */
+type Use = Record<'working' | 'kept', number>;
+const UNUSED: Use = { working: 0, kept: 0 };
+
+function samplingBytes(load: Load): Use {
+  const { architecture, provider, plan, work } = load;
+  const { layers, hidden, kvHeads, headSize, vocabulary } = architecture;
   const rows = Math.min(work.rows, rowLimit(architecture, plan, work.answerTokens));
   const nodes = nodesInBatch({ ...work, rows }, work.promptTokens, plan.promptTokens);
   const cached = 2 * FLOAT * layers * kvHeads * headSize;
-  const decoding =
-    rows * (CACHE_SLACK * cached * work.answerTokens + LIVE_LOGITS.sampler * FLOAT * vocabulary);
-  return cached * nodes + Math.max(layerBytes(load, nodes, LIVE.forward), decoding);
+  const isTraced = work.learns && plan.keptBytes > 0 && canTrace(provider, plan);
+  const byNode = isTraced ? FLOAT * layers * (hidden + countsOf(architecture).outputs) : 0;
+  // A GPU holds a step's cache beside the one before.
+  const slots = provider === 'cpu' ? slotsFor(work.answerTokens) : 2 * work.answerTokens;
+  const grouped = Math.min(rows * work.promptTokens, nodes * (provider === 'cpu' ? (1 + MOST_REPEATS) / 2 : 1));
+  const decoding = cached * grouped + rows * (cached * slots + 2 * byNode + LIVE_LOGITS.sampler * FLOAT * vocabulary);
+  const traced = work.rows * ((nodes / rows) * byNode + work.answerTokens * (byNode + FLOAT * vocabulary));
+  return {
+    working: cached * nodes + Math.max(layerBytes(load, nodes, LIVE.forward), decoding),
+    kept: isTraced ? Math.min(plan.keptBytes, traced) : 0,
+  };
 }
 
-function learningBytes(load: Load): number {
+function learningBytes(load: Load): Use {
   const { architecture, plan, work } = load;
   const { layers, hidden, vocabulary } = architecture;
   const pieceRows = Math.min(vocabulary, plan.pieceRows ?? defaultPieceRows(hidden));
-  function pass(nodes: number, keptByNode: number): number {
-    const targets = Math.min(nodes, Math.max(work.answerTokens, nodes - work.promptTokens));
-    const held = nodes * (FLOAT * layers * hidden + keptByNode) + FLOAT * targets * (nodes + 3 * hidden);
-    const head = LIVE_LOGITS.learner * FLOAT * targets * pieceRows;
-    return held + Math.max(head, layerBytes(load, nodes, LIVE.backward));
-  }
   const nodes = nodesInBatch(work, work.promptTokens + work.answerTokens, plan.batchTokens);
-  const keptByNode = FLOAT * layers * countsOf(architecture).outputs;
-  // A smaller batch may keep its products where the largest recomputes them.
-  return Math.max(pass(nodes, 0), pass(Math.min(nodes, plan.keptBytes / keptByNode), keptByNode));
+  const targets = Math.min(nodes, Math.max(work.answerTokens, nodes - work.promptTokens));
+  const head = LIVE_LOGITS.learner * FLOAT * targets * pieceRows;
+  const inputs = FLOAT * layers * hidden;
+  const withProducts = inputs + FLOAT * layers * countsOf(architecture).outputs;
+  return {
+    working: FLOAT * targets * (nodes + 3 * hidden) + Math.max(head, layerBytes(load, nodes, LIVE.backward)),
+    // A smaller batch may keep its products where the largest recomputes them.
+    kept: Math.max(nodes * inputs, Math.min(nodes * withProducts, plan.keptBytes)),
+  };
 }
 
 export function estimateMemory(load: Load): Footprint {
@@ -144,11 +165,12 @@ export function estimateMemory(load: Load): Footprint {
   const weights = weightBytes(load);
   // Besides itself: its gradient or the sampler's copy, and for learning two moments.
   const adapter = oneAdapter * (work.learns ? 4 : 2);
-  const sampling = work.samples ? samplingBytes(load) : 0;
-  const learning = work.learns ? learningBytes(load) : 0;
+  const sampling = work.samples ? samplingBytes(load) : UNUSED;
+  const learning = work.learns ? learningBytes(load) : UNUSED;
+  const kept = Math.max(sampling.kept, learning.kept);
   const onHost = provider === 'cpu';
   const runtime = RUNTIME_BYTES[provider] + (onHost ? TOKEN_BYTES * architecture.vocabulary : 0);
   const saving = work.learns ? SAVED_ADAPTERS * oneAdapter : 0;
-  const working = onHost ? Math.max(sampling, learning, saving) : sampling + learning;
-  return { weights, adapter, sampling, learning, runtime, total: weights + adapter + runtime + working };
+  const working = onHost ? Math.max(sampling.working, learning.working, saving) : sampling.working + learning.working;
+  return { weights, kept, total: weights + adapter + runtime + kept + working };
 }

@@ -1,5 +1,7 @@
+import type { Trace } from '../engine/learner/trace';
 import type { Layered } from '../engine/lora/layered';
-import type { Sample, SampleOptions, SampleRequest, Sampler } from '../engine/sampler/sampler';
+import type { Sample, SampleOptions, SampleRequest } from '../engine/sampler/sample';
+import type { Sampler } from '../engine/sampler/sampler';
 import type { ChatTokenizer } from '../engine/text';
 import { newRollout, type Rollout } from './rollout';
 
@@ -9,6 +11,8 @@ export interface Policy {
   adapter: Layered;
   tokenizer: ChatTokenizer;
   signal?: AbortSignal;
+  /** Keeps the forward pass of answers that will be trained on. */
+  trace?: Trace;
 }
 
 interface Settings extends Pick<SampleOptions, 'maxTokens' | 'temperature' | 'onToken'> {
@@ -18,7 +22,7 @@ interface Settings extends Pick<SampleOptions, 'maxTokens' | 'temperature' | 'on
 
 /** Samples one answer to each request. A stop string stays among the tokens but is cut from the text. */
 export async function generate(
-  { sampler, adapter, tokenizer, signal }: Policy,
+  { sampler, adapter, tokenizer, signal, trace }: Policy,
   requests: readonly SampleRequest[],
   { onAnswer, ...settings }: Settings,
 ): Promise<Rollout[]> {
@@ -46,7 +50,7 @@ export async function generate(
     return rollout;
   }
 
-  const options = { ...settings, stopTokens, stopWhen, onFinish, signal };
+  const options = { ...settings, stopTokens, stopWhen, onFinish, signal, trace };
   const samples = await sampler.sample(adapter, requests, options);
   return samples.map((sample, index) => ended[index] ?? onFinish(index, sample));
 }

@@ -1,7 +1,8 @@
 /** From advantages to updates: a method's loss becomes one coefficient a token for the learner. */
 import type { Engine } from '../engine/engine';
 import type { Moments, UpdateSettings } from '../engine/learner/adamw';
-import type { Sequence } from '../engine/learner/learner';
+import type { PassOptions, Sequence } from '../engine/learner/learner';
+import type { Trace } from '../engine/learner/trace';
 import type { Layered } from '../engine/lora/layered';
 import { toSequence, type Group, type Rollout } from '../rollouts/rollout';
 import type { StepMetrics } from '../shared/run';
@@ -9,7 +10,7 @@ import { sum } from '../shared/statistics';
 import type { LossTerm, Slots } from './slots';
 
 export interface Student {
-  engine: Pick<Engine, 'learner' | 'optimizer' | 'plan'>;
+  engine: Pick<Engine, 'sampler' | 'learner' | 'optimizer' | 'plan'>;
   adapter: Layered;
   moments: Moments;
   /** The adapter that the stage started from, if its loss needs it. */
@@ -98,6 +99,7 @@ export async function learn(
   slots: Slots,
   settings: UpdateSettings,
   { engine: { learner, optimizer, plan }, adapter, moments, reference, signal }: Student,
+  trace?: Trace,
 ): Promise<Learning> {
   const examples = collectExamples(groups, slots);
   const trainedTokens = sum(examples.map(({ rollout }) => rollout.tokens.length));
@@ -117,11 +119,11 @@ export async function learn(
     for (const [i, example] of examples.entries()) example.reference = logprobs[i];
   }
   for (let round = 0; round < slots.passes; round++) {
-    // Once the adapter has changed, the step must finish: a checkpoint holds only whole steps.
-    const options = { temperature, signal: round === 0 ? signal : undefined };
+    // Once the adapter has changed, the trace is stale, and the step must finish: a checkpoint holds only whole steps.
+    const options: PassOptions = round === 0 ? { temperature, signal, trace } : { temperature };
     const tally: Tally = {};
     using gradient = await learner.zeroGradient();
-    for (const batch of learner.microBatches(sequences)) {
+    for (const batch of learner.microBatches(sequences, options.trace)) {
       using pass = await learner.forward(
         adapter,
         batch.map((index) => sequences[index]),
@@ -132,6 +134,7 @@ export async function learn(
         gradient,
       );
     }
+    trace?.[Symbol.dispose]();
     const gradientNorm = await optimizer.update(adapter, gradient, moments, settings);
     if (!Number.isFinite(gradientNorm)) return { loss: tally.loss, ...learning, skipped: 'non-finite' };
     const { loss, ...perToken } = tally;

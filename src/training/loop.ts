@@ -30,12 +30,14 @@ export interface StepOutcome {
 /** One step of every method. What differs between methods is in the slots. */
 export async function trainStep(slots: Slots, context: StepContext): Promise<StepOutcome> {
   const clock = new Stopwatch();
+  using trace = context.student.engine.sampler.newTrace();
+  const sampling = { ...context, policy: { ...context.policy, trace } };
   const seen: Group[] = [];
   const passed: Group[] = [];
   for (let round = 0; round < slots.rounds && passed.length < slots.prompts; round++) {
     const prompts = context.choose(slots.prompts);
     const key = randomKey(context.key, round);
-    const groups = await scoredGroups(slots, prompts, context, key, () => clock.lap('sample'));
+    const groups = await scoredGroups(slots, prompts, sampling, key, () => clock.lap('sample'));
     clock.lap('score');
     seen.push(...groups);
     passed.push(...groups.filter((group) => slots.filter.every((keep) => keep(group))));
@@ -44,7 +46,7 @@ export async function trainStep(slots: Slots, context: StepContext): Promise<Ste
   for (const group of seen) if (!groups.includes(group)) group.unused = true;
   slots.advantage(groups);
   for (const modify of slots.modify) groups.forEach(modify);
-  const learning = await learn(groups, slots, slots.update(context.step), context.student);
+  const learning = await learn(groups, slots, slots.update(context.step), context.student, trace);
   clock.lap('learn');
   return { seen, learning, phases: clock.laps };
 }

@@ -21,7 +21,7 @@ export async function scoredGroups(
   async function score(group: Group): Promise<void> {
     for (const next of slots.score) {
       signal.throwIfAborted();
-      await next(group, { policy, progress });
+      await next(group, { policy: { ...policy, trace: undefined }, progress });
     }
   }
   const scoring = new Map<Group, Promise<void>>();

@@ -21,6 +21,9 @@ const packed = narrow([input('codes', codes.dims, 'uint8'), frozen(2, 4, 1)], {
   columns: 32,
 });
 
+const picked = { data: Int32Array.of(4, 0, 2), dims: [3] };
+const places = { data: Int32Array.of(1, 3, 2, 3, 0), dims: [5] };
+
 // prettier-ignore
 const cases = [
   ['add, broadcast', [['T', 4], [4]], (a, b) => a.add(b)],
@@ -38,11 +41,17 @@ const cases = [
   ['matmul, B transposed', [['T', 4], [2, 4]], product({ transposeB: true })],
   ['matmul, both transposed', [[4, 'T'], [2, 4]], product({ transposeA: true, transposeB: true })],
   ['matmul, broadcast batch', [[2, 3, 'T', 4], [2, 1, 'S', 4]], product({ transposeB: true })],
+  ['a product added to a matrix', [['T', 4], [2, 4], ['T', 2]], (a, b, c) => c.addProduct(a.matmul(b, { transposeB: true }), 0.7)],
+  ['a product of any depth added', [[2, 'T'], ['T', 4], [2, 4]], (a, b, c) => c.addProduct(a.matmul(b), 0.7)],
+  ['dot', [['T', 2, 4], ['T', 2, 4]], (a, b) => a.dot(b)],
   ['a quantised matrix', [['T', 4]], (a) => a.matmul(packed)],
   ['transpose', [['T', 2, 4]], (a) => a.transpose(1, 2, 0)],
   ['reshape', [['T', 'S', 4]], (a) => a.reshape(2, 'S', '2*T')],
   ['expand', [['T', 1]], (a) => a.expand('T', 4)],
   ['slice', [['T', 6]], (a) => a.slice(1, 1, 3)],
+  ['a whole split, read out of order', [['T', 6]], (a) => concat(1, a.split(1, [1, 3, 2]).reverse()).mul(a)],
+  ['part of a split', [['T', 6]], (a) => a.split(1, [1, 3, 2])[1]],
+  ['gather', [[2, 'S', 4]], (a) => a.gather(1, input('picked', ['T'], 'int32'), input('places', ['S'], 'int32'))],
   ['pad', [['T', 2]], (a) => a.pad(1, 1, 2, 0.5)],
   ['concat', [[2, 'T'], [2, 'S']], (a, b) => concat(1, [a, b])],
   ['sum', [['T', 'S', 4]], (a) => a.sum(1)],
@@ -64,7 +73,7 @@ describe.each(providers)('gradient rules on %s agree with finite differences', (
     const xs = inputsOf(shapes);
     const y = build(...xs);
     const feeds = Object.fromEntries(shapes.map((shape, i) => [`x${i}`, randomFeed(shape, i)]));
-    Object.assign(feeds, { seed: randomFeed(y.shape, 9), codes });
+    Object.assign(feeds, { seed: randomFeed(y.shape, 9), codes, picked, places });
     const forward = cpu.program({ y });
     const objective = async () =>
       cpu.view((await forward(feeds)).y).reduce((sum, value, i) => sum + value * feeds.seed.data[i], 0);

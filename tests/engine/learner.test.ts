@@ -45,6 +45,14 @@ describe.each(['llama', 'gpt2'])('%s', (family) => {
     expectSame(await differentiate(cut, referenceBatch), await differentiate(whole, referenceBatch));
   });
 
+  test.each(providers)('attention in blocks on %s equals attention over the whole tree', async (provider) => {
+    const expected = await differentiate(await openEngine(tinySource(family)), referenceBatch);
+    for (const blockTokens of provider === 'cpu' ? [1, 7, 20] : [20]) {
+      const engine = await openEngine(tinySource(family), provider, { blockTokens });
+      expectSame(await differentiate(engine, referenceBatch), expected);
+    }
+  });
+
   test.each(providers)('recomputing a layer on %s equals keeping its products', async (provider) => {
     const recomputing = await openEngine(tinySource(family), provider, { keptBytes: 0 });
     const keeping = await openEngine(tinySource(family));

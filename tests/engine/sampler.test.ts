@@ -118,7 +118,7 @@ describe.each(providers)('the draw on %s', (provider) => {
   async function choose(logits, uniforms, greedy = 0) {
     const device = new Device(provider, 1);
     const rows = uniforms.length / 2;
-    const choice = chooseTokens(
+    const { choice } = chooseTokens(
       input('logits', ['R', logits.length]),
       input('u', ['R', 2]),
       input('greedy', [1]),

@@ -26,12 +26,16 @@ export async function openEngine(source, provider = 'cpu', plan = {}) {
 }
 
 /** Log-probabilities and the gradient of Σ coefficient × log-probability, over the given micro-batches. */
-export async function differentiate({ learner, adapter }, { sequences, temperature }, batches = undefined) {
+export async function differentiate(
+  { learner, adapter },
+  { sequences, temperature, trace },
+  batches = undefined,
+) {
   using gradient = await learner.zeroGradient();
   const logprobs = [];
-  for (const batch of batches ?? learner.microBatches(sequences)) {
+  for (const batch of batches ?? learner.microBatches(sequences, trace)) {
     const members = batch.map((index) => sequences[index]);
-    using pass = await learner.forward(adapter, members, { temperature });
+    using pass = await learner.forward(adapter, members, { temperature, trace });
     await pass.backward(
       members.map((member) => member.coefficients),
       gradient,

@@ -1,6 +1,7 @@
 /** From a request to the precisions and plans that it allows. */
 import { limitOf } from '../../shared/memory';
 import { PRECISIONS, type Precision } from '../../shared/precision';
+import { DEFAULT_PLANS } from '../engine';
 import { fitPlan, usualFit, weigh, type Fit, type Load } from './plan';
 import type { Ground, SizeRequest } from './request';
 
@@ -24,7 +25,11 @@ export function attempt(request: SizeRequest, ground: Ground): Fit {
   const precisions = candidatesFor(request, ground);
   const { kept, isFixed } = request;
   if (kept?.device === ground.provider) {
-    const fit = weigh(load, { ...kept.plan, precision: precisions[0] }, budget);
+    const fit = weigh(
+      load,
+      { ...DEFAULT_PLANS[kept.device], ...kept.plan, precision: precisions[0] },
+      budget,
+    );
     // Only the CPU repeats itself to the bit, so only there does another plan lose anything.
     if (fit.fits || ground.provider === 'cpu') return fit;
   }

@@ -29,9 +29,12 @@ const SIZES = ['cacheBytes', 'rows', 'promptTokens', 'batchTokens'] as const;
 const cutTo = (share: number): Cut[] =>
   SIZES.map((size) => (usual) => ({ [size]: Math.floor(share * usual[size]) }));
 
+/** Every answer whose activations are kept saves its forward pass, so these are given up a little at a time. */
+const KEPT_STEPS = 16;
+
 /** In order. These cost some speed, which is worth less than precision. */
 const MILD_CUTS: Cut[] = [
-  (): Partial<BatchPlan> => ({ keptBytes: 0 }),
+  ...Array.from({ length: KEPT_STEPS }, (_, i): Cut => (usual) => ({ keptBytes: usual.keptBytes * (1 - (i + 1) / KEPT_STEPS) })),
   ...cutTo(1 / 2),
   ...cutTo(1 / 4),
   (): Partial<BatchPlan> => ({ samplerCopy: false }),

@@ -1,5 +1,5 @@
 import { sameShape, type Shape } from './shape';
-import { fixed, narrow, scalar, topologicalOrder, type Kind, type Tensor } from './tensor';
+import { concat, fixed, narrow, scalar, topologicalOrder, type Kind, type Tensor } from './tensor';
 
 /** Gives the gradient of the node's input number `index` from `g`, the gradient of its output. */
 type Rule<K extends Kind> = (g: Tensor, node: Tensor<K>, index: number) => Tensor | undefined;
@@ -11,11 +11,25 @@ const oneMinus = (x: Tensor): Tensor => scalar(1).sub(x);
 
 /** The gradient through x / sqrt(mean(x²) + epsilon). */
 function throughUnitScale(g: Tensor, x: Tensor, epsilon: number): Tensor {
-  const variance = x.mul(x).mean(-1).add(epsilon);
-  return g.sub(x.mul(g.mul(x).mean(-1).div(variance))).div(variance.apply('sqrt'));
+  const width = fixed(x.dim(-1));
+  const squares = x.dot(x).add(width * epsilon);
+  return g.sub(x.mul(g.dot(x).div(squares))).mul(scalar(width).div(squares).apply('sqrt'));
 }
 
 const centred = (x: Tensor): Tensor => x.sub(x.mean(-1));
+
+function throughProduct(g: Tensor, node: Tensor<'matmul' | 'addProduct'>, index: number): Tensor {
+  const [a, b] = node.inputs;
+  const { transposeA, transposeB } = node.attributes;
+  if (index === 0) {
+    return transposeA
+      ? b.matmul(g, { transposeA: transposeB, transposeB: true })
+      : g.matmul(b, { transposeB: !transposeB });
+  }
+  return transposeB
+    ? g.matmul(a, { transposeA: true, transposeB: transposeA })
+    : a.matmul(g, { transposeA: !transposeA });
+}
 
 /** `null` marks an operator that no gradient passes through. Norm weights and angles are always frozen. */
 export const gradientRules: { [K in Kind]: Rule<K> | null } = {
@@ -24,7 +38,6 @@ export const gradientRules: { [K in Kind]: Rule<K> | null } = {
   maximum: null,
   atMost: null,
   max: null,
-  gather: null,
   narrow: null,
   narrowRows: null,
   add: (g) => g,
@@ -43,22 +56,15 @@ export const gradientRules: { [K in Kind]: Rule<K> | null } = {
     const slope = x.mul(cubic.mul(3).add(GELU_SCALE));
     return g.mul(oneMinus(t.mul(t)).mul(slope).add(t).add(1)).mul(0.5);
   },
-  softmax: (g, y) => y.mul(g.sub(g.mul(y).sum(-1))),
+  softmax: (g, y) => y.mul(g.sub(g.dot(y))),
   rmsNorm: (g, { inputs: [x, weight], attributes }, index) =>
     index === 0 ? throughUnitScale(g.mul(weight), x, attributes.epsilon) : undefined,
   layerNorm: (g, { inputs: [x, weight], attributes }, index) =>
     index === 0 ? centred(throughUnitScale(g.mul(weight), centred(x), attributes.epsilon)) : undefined,
   rotate: (g, { inputs: [, cos, sin] }, index) => (index === 0 ? g.rotate(cos, sin.mul(-1)) : undefined),
-  matmul: (g, { inputs: [a, b], attributes: { transposeA, transposeB } }, index) => {
-    if (index === 0) {
-      return transposeA
-        ? b.matmul(g, { transposeA: transposeB, transposeB: true })
-        : g.matmul(b, { transposeB: !transposeB });
-    }
-    return transposeB
-      ? g.matmul(a, { transposeA: true, transposeB: transposeA })
-      : a.matmul(g, { transposeA: !transposeA });
-  },
+  matmul: throughProduct,
+  addProduct: (g, y, index) => (index === 2 ? g : throughProduct(g, y, index).times(y.attributes.scale)),
+  dot: (g, { inputs }, index) => inputs[1 - index].mul(g),
   narrowProduct: (g, { inputs: [, ...parts], attributes: { packing, transposeB } }, index) =>
     index === 0 ? g.matmul(narrow(parts, packing), { transposeB: !transposeB }) : undefined,
   transpose: (g, { attributes: { order } }) => g.transpose(...order.map((_, axis) => order.indexOf(axis))),
@@ -71,6 +77,8 @@ export const gradientRules: { [K in Kind]: Rule<K> | null } = {
     const lengths = inputs.map((part) => part.dim(axis));
     return g.split(axis, lengths)[index];
   },
+  gather: (g, { inputs, attributes: { axis } }, index) =>
+    index === 0 && inputs.length === 3 ? g.pad(axis, 0, 1, 0).gather(axis, inputs[2]) : undefined,
   sum: (g, { inputs: [x] }) => g.expand(...x.shape),
 };
 
@@ -99,13 +107,34 @@ export function gradients(output: Tensor, seed: Tensor, wanted: readonly Tensor[
   for (const node of order) if (node.inputs.some((x) => active.has(x))) active.add(node);
 
   const found = new Map([[output, seed]]);
+  const waiting = new Set(order.filter((node) => !leaves.has(node)));
+  const differentiated = new Set(waiting);
+  function accumulate(x: Tensor, part: Tensor, isNew: boolean): void {
+    const sum = found.get(x);
+    if (sum) found.set(x, isNew ? sum.addProduct(part) : sum.add(part));
+    else found.set(x, part);
+  }
+
   for (const node of order.toReversed()) {
     const g = found.get(node);
+    waiting.delete(node);
     if (!g || leaves.has(node)) continue;
+    // The gradients of a whole split are joined once all are known, instead of each being padded and added.
+    if (node.is('slice') && node.attributes.parts?.every((part) => differentiated.has(part))) {
+      const { axis, parts } = node.attributes;
+      if (parts.some((part) => waiting.has(part))) continue;
+      const [x] = node.inputs;
+      const joined = concat(
+        axis,
+        parts.map((part) => found.get(part) as Tensor),
+      );
+      if (active.has(x)) accumulate(x, joined.reshape(...x.shape), false);
+      continue;
+    }
     node.inputs.forEach((x, index) => {
       if (!active.has(x)) return;
       const part = applyRule(g, node, index);
-      found.set(x, found.get(x)?.add(part) ?? part);
+      accumulate(x, part, part !== g);
     });
   }
   return wanted.map((x) => {

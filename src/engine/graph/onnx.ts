@@ -1,6 +1,7 @@
-import { reshape, swapLastAxes, type Lowering, type Provider } from './lowering';
+import { reshape, type Lowering, type Provider } from './lowering';
 import { narrowProduct, narrowRows } from './narrow';
 import { DATA_TYPES, OnnxWriter, type OnnxGraph } from './onnx-writer';
+import { addProduct, dot, matmul } from './products';
 import { sumOfDims } from './shape';
 import { fixed, topologicalOrder, type Kind, type Tensor } from './tensor';
 
@@ -10,24 +11,6 @@ const direct =
   (opType: string) =>
   (w: OnnxWriter, args: string[]): string =>
     w.node(opType, args);
-
-const matmul: Lowering<'matmul'> = (w, [a, b], node, provider) => {
-  const { transposeA, transposeB } = node.attributes;
-  const [left, right] = node.inputs;
-  if (!transposeA && !transposeB) return w.node('MatMul', [a, b]);
-  if (provider === 'cpu') {
-    const attributes = { transA: Number(transposeA), transB: Number(transposeB) };
-    return node.rank === 2 ? w.node('Gemm', [a, b], attributes) : w.fused('FusedMatMul', [a, b], attributes);
-  }
-  // WebGPU's transposing Gemm is slow. For x·Wᵀ, (W·xᵀ)ᵀ leaves a weight or a cache in place.
-  if (!transposeA && right.kind === 'input') {
-    return swapLastAxes(w, w.node('MatMul', [b, swapLastAxes(w, a, left.rank)]), node.rank);
-  }
-  return w.node('MatMul', [
-    transposeA ? swapLastAxes(w, a, left.rank) : a,
-    transposeB ? swapLastAxes(w, b, right.rank) : b,
-  ]);
-};
 
 /** Every operator named here runs on both providers, so no graph falls back to the CPU. */
 const lowerings: { [K in Kind]: Lowering<K> } = {
@@ -58,6 +41,8 @@ const lowerings: { [K in Kind]: Lowering<K> } = {
     return reshape(w, rotated, flat, shape);
   },
   matmul,
+  addProduct,
+  dot,
   narrow: () => {
     throw new Error('A narrow matrix can only be multiplied by, or have its rows gathered.');
   },
@@ -79,7 +64,7 @@ const lowerings: { [K in Kind]: Lowering<K> } = {
     return w.node('Pad', [x, w.integers(pads), w.constant(Float32Array.of(value), [])]);
   },
   concat: (w, args, { attributes }) => w.node('Concat', args, attributes),
-  gather: (w, args, { attributes }) => w.node('Gather', args, attributes),
+  gather: (w, [x, indices], { attributes }) => w.node('Gather', [x, indices], attributes),
   sum: (w, [x], { attributes }) => w.node('ReduceSum', [x, w.integers([attributes.axis])]),
   max: (w, [x], { attributes }) => w.node('ReduceMax', [x, w.integers([attributes.axis])]),
 };

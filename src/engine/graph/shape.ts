@@ -1,4 +1,4 @@
-/** A size known when the graph is built, or an expression over named sizes such as `T`, `3*R` or `P+L+1`. */
+/** A size known when the graph is built, or an expression over named sizes such as `T`, `3*R/G` or `P+L+1`. */
 export type Dim = number | string;
 export type Shape = readonly Dim[];
 
@@ -13,7 +13,11 @@ export function evaluateDim(dim: Dim, sizes: ReadonlyMap<string, number>): numbe
     if (Number.isNaN(value)) throw new Error(`No input gives the size "${text}".`);
     return value;
   };
-  return dim.split('+').reduce((sum, term) => sum + term.split('*').reduce((p, f) => p * factor(f), 1), 0);
+  const valueOf = (term: string): number => {
+    const [product, divisor = '1'] = term.split('/');
+    return product.split('*').reduce((p, f) => p * factor(f), 1) / factor(divisor);
+  };
+  return dim.split('+').reduce((sum, term) => sum + valueOf(term), 0);
 }
 
 export function isStatic(shape: Shape): shape is readonly number[] {

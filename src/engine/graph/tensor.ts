@@ -31,6 +31,9 @@ export interface Operators {
   layerNorm: { epsilon: number };
   rotate: object;
   matmul: { transposeA: boolean; transposeB: boolean };
+  /** a × b × scale + c, for matrices. */
+  addProduct: { transposeA: boolean; transposeB: boolean; scale: number };
+  dot: object;
   /** Stands for a matrix in another type. Products and gathers read its inputs, so it is never computed whole. */
   narrow: { packing?: Packing };
   narrowProduct: { packing?: Packing; transposeB: boolean };
@@ -38,7 +41,8 @@ export interface Operators {
   transpose: { order: readonly number[] };
   reshape: object;
   expand: object;
-  slice: { axis: number; start: Dim };
+  /** `parts` are all the slices of one `split`. */
+  slice: { axis: number; start: Dim; parts?: readonly Tensor[] };
   pad: { axis: number; before: number; after: number; value: number };
   concat: { axis: number };
   gather: { axis: number };
@@ -114,7 +118,7 @@ export class Tensor<K extends Kind = Kind> {
     if (this.dim(transposeA ? -2 : -1) !== other.dim(transposeB ? -1 : -2)) {
       throw new Error(`Cannot multiply [${this.shape.join()}] by [${other.shape.join()}].`);
     }
-    if (other.is('transpose') && other.inputs[0].is('narrow')) {
+    if (other.is('transpose') && other.rank === 2) {
       return this.matmul(other.inputs[0], { transposeA, transposeB: !transposeB });
     }
     const batch = broadcastShapes(this.shape.slice(0, -2), other.shape.slice(0, -2));
@@ -123,6 +127,21 @@ export class Tensor<K extends Kind = Kind> {
       return new Tensor('narrowProduct', [this, ...other.inputs], shape, { ...other.attributes, transposeB });
     }
     return new Tensor('matmul', [this, other], shape, { transposeA, transposeB });
+  }
+
+  /** Adds `scale` times `product`, in one operation if it is a product of matrices. Nothing else may read `product`. */
+  addProduct(product: Tensor, scale = 1): Tensor {
+    if (!product.is('matmul') || product.rank !== 2) return this.add(product.times(scale));
+    return new Tensor('addProduct', [...product.inputs, this], this.shape, { ...product.attributes, scale });
+  }
+
+  times(factor: number): Tensor {
+    return factor === 1 ? this : this.mul(factor);
+  }
+
+  /** The sum of products along the last axis, which is kept with size 1. */
+  dot(other: Tensor): Tensor {
+    return new Tensor('dot', [this, other], this.shape.with(-1, 1), {});
   }
 
   transpose(...order: number[]): Tensor {
@@ -144,7 +163,12 @@ export class Tensor<K extends Kind = Kind> {
   }
 
   split(axis: number, lengths: Shape): Tensor[] {
-    return lengths.map((length, i) => this.slice(axis, sumOfDims(lengths.slice(0, i)), length));
+    const parts: Tensor[] = [];
+    for (const [i, length] of lengths.entries()) {
+      const attributes = { axis: this.axis(axis), start: sumOfDims(lengths.slice(0, i)), parts };
+      parts.push(new Tensor('slice', [this], this.shape.with(axis, length), attributes));
+    }
+    return [...parts];
   }
 
   pad(axis: number, before: number, after: number, value: number): Tensor {
@@ -153,13 +177,18 @@ export class Tensor<K extends Kind = Kind> {
     return before + after === 0 ? this : padded;
   }
 
-  /** Picks entries along an axis by a list of int32 indices. */
-  gather(axis: number, indices: Tensor): Tensor {
-    const shape = this.shape.with(axis, indices.dim(0));
+  /**
+   * Picks entries along an axis by int32 indices. A gradient needs distinct indices and their `inverse`:
+   * for each entry its place in the result, or the result's length if it has none.
+   */
+  gather(axis: number, indices: Tensor, inverse?: Tensor): Tensor {
+    const shape = this.shape.toSpliced(axis, 1, ...indices.shape);
     if (this.is('narrow') && axis === 0) {
       return new Tensor('narrowRows', [indices, ...this.inputs], shape, this.attributes);
     }
-    return new Tensor('gather', [this, indices], shape, { axis: this.axis(axis) });
+    return new Tensor('gather', inverse ? [this, indices, inverse] : [this, indices], shape, {
+      axis: this.axis(axis),
+    });
   }
 
   /** Reductions keep their axis, with size 1. */

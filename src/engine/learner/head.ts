@@ -1,10 +1,13 @@
 import { gradients } from '../graph/gradient';
-import { input, type Tensor } from '../graph/tensor';
+import { fixed, input, type Tensor } from '../graph/tensor';
 import { createBlocks } from '../models/blocks';
 import { feedsOf, inputsOf } from '../models/frozen';
 import type { Model } from '../models/model';
+import { softmaxOf } from '../models/vocabulary';
 import type { Program } from '../runtime/device';
-import { free, type HostArray, type Scope, type Value } from '../runtime/value';
+import { free, type Feeds, type HostArray, type Scope, type Value } from '../runtime/value';
+import { Stacker } from './stacker';
+import type { TracedAnswer } from './trace';
 
 /** A token whose log-probability is wanted, and the tree node that predicts it. */
 export interface Target {
@@ -18,20 +21,35 @@ export interface HeadPass {
   backward(coefficients: Float32Array): Promise<Value>;
 }
 
-interface Fold {
-  plain: Program<'peak' | 'total'>;
-  withMean: Program<'peak' | 'total' | 'mean'>;
+export interface HeadOptions {
+  temperature: number;
+  differentiable: boolean;
+  /** For each target, what the sampler drew it from. */
+  draws?: TracedAnswer['draws'];
 }
+
+type State = Record<'h' | 'row' | 'logTotal' | 'mean', Value>;
+
+interface Fold {
+  rows: number;
+  plain: Program<'logTotal'>;
+  withMean: Program<'logTotal' | 'mean'>;
+  /** Takes the piece's share of the `probabilities`. */
+  meanOnly: Program<'mean'>;
+}
+
+/** The logarithm of an empty sum. */
+const NOTHING = -1e30;
 
 const column = (data: Float32Array): HostArray => ({ data, dims: [data.length, 1] });
 
 /**
- * Log-probabilities without ever holding tokens × vocabulary. The softmax is folded over the head's pieces,
- * along with the probability-weighted mean row. A target's own row less that mean is the gradient of its
+ * Log-probabilities without ever computing tokens × vocabulary at once. The softmax is folded over the head's
+ * pieces, along with the probability-weighted mean row. A target's own row less that mean is the gradient of its
  * log-probability, so the backward pass never touches the head.
  */
 export class Head {
-  private readonly begin: Program<'h' | 'row' | 'peak' | 'total' | 'mean'>;
+  private readonly begin: Program<keyof State>;
   /** For each piece. Pieces of one size share their programs. */
   private readonly folds: Fold[];
   private readonly finish: Program<'logprobs'>;
@@ -39,11 +57,8 @@ export class Head {
 
   constructor(private readonly model: Model) {
     const { architecture, device } = model;
-    const wide = ['N', architecture.hidden];
-    const [h, row, mean] = ['h', 'row', 'mean'].map((name) => input(name, wide));
-    const [peak, total, coefficients] = ['peak', 'total', 'coefficients'].map((name) =>
-      input(name, ['N', 1]),
-    );
+    const [h, row, mean] = ['h', 'row', 'mean'].map((name) => input(name, ['N', architecture.hidden]));
+    const [logTotal, coefficients] = ['logTotal', 'coefficients'].map((name) => input(name, ['N', 1]));
 
     // Selecting by a product with ones and zeros has a gradient that adds up in a fixed order, as a scatter does not.
     const x = input('x', ['T', architecture.hidden]);
@@ -52,41 +67,45 @@ export class Head {
       .exit(blocks, input('select', ['N', 'T']).matmul(x))
       .mul(input('coolness', [1]));
     const targetRow = model.head.lookup('N');
-    const targetLogit = scaled.mul(targetRow).sum(1);
+    const zeros = targetRow.mul(0);
     this.begin = device.program({
       h: scaled,
       row: targetRow,
-      peak: targetLogit,
-      total: targetLogit.mul(0),
-      mean: targetRow.mul(0),
+      logTotal: zeros.sum(1).add(NOTHING),
+      mean: zeros,
     });
 
     const fold = (piece: Tensor): Fold => {
-      const logits = h.matmul(piece, { transposeB: true });
-      const nextPeak = logits.max(1).maximum(peak);
-      const weights = logits.sub(nextPeak).apply('exp');
-      const decay = peak.sub(nextPeak).apply('exp');
-      const folded = { peak: nextPeak, total: total.mul(decay).add(weights.sum(1)) };
+      const rows = fixed(piece.dim(0));
+      const own = softmaxOf(h.matmul(piece, { transposeB: true }));
+      const peak = own.logTotal.maximum(logTotal);
+      const [before, added] = [logTotal, own.logTotal].map((part) => part.sub(peak).apply('exp'));
+      const total = before.add(added);
+      const next = total.apply('log').add(peak);
+      const nextMean = mean.mul(before.div(total)).add(own.probabilities.matmul(piece).mul(added.div(total)));
       return {
-        plain: device.program(folded),
-        withMean: device.program({ ...folded, mean: mean.mul(decay).add(weights.matmul(piece)) }),
+        rows,
+        plain: device.program({ logTotal: next }),
+        withMean: device.program({ logTotal: next, mean: nextMean }),
+        meanOnly: device.program({
+          mean: mean.addProduct(input('probabilities', ['N', rows]).matmul(piece)),
+        }),
       };
     };
     const pieces = model.head.pieces.map((piece) => piece.input('piece'));
     const whole = fold(pieces[0]);
-    this.folds = pieces.map((piece) => (piece.dim(0) === pieces[0].dim(0) ? whole : fold(piece)));
+    this.folds = pieces.map((piece) => (piece.dim(0) === whole.rows ? whole : fold(piece)));
 
-    const logprobs = h.mul(row).sum(1).sub(peak).sub(total.apply('log'));
-    this.finish = device.program({ logprobs }, { forHost: ['logprobs'] });
-    const [dx] = gradients(scaled, row.sub(mean.div(total)).mul(coefficients), [x]);
+    this.finish = device.program({ logprobs: h.dot(row).sub(logTotal) }, { forHost: ['logprobs'] });
+    const [dx] = gradients(scaled, row.sub(mean).mul(coefficients), [x]);
     this.reverse = device.program({ dx });
   }
 
   /** `scope` owns what `backward` needs, which may be called only if `differentiable`. */
   async forward(
-    x: Value,
+    x: Feeds[string],
     targets: readonly Target[],
-    { temperature, differentiable }: { temperature: number; differentiable: boolean },
+    options: HeadOptions,
     scope: Scope,
   ): Promise<HeadPass> {
     const { device, head, outer } = this.model;
@@ -97,21 +116,44 @@ export class Head {
       ...feedsOf(outer),
       x,
       select: scope.own(await device.upload({ data: select, dims: [targets.length, nodes] })),
-      coolness: { data: Float32Array.of(1 / temperature), dims: [1] },
+      coolness: { data: Float32Array.of(1 / options.temperature), dims: [1] },
     };
     const lookup = head.lookupFeeds(targets.map(({ token }) => token));
     const state = scope.ownAll(await this.begin({ ...feeds, ...lookup }));
-    for (const [i, { plain, withMean }] of this.folds.entries()) {
-      const piece = head.pieces[i].feeds('piece');
-      const next = scope.ownAll(await (differentiable ? withMean : plain)({ ...state, ...piece }));
-      free((Object.keys(next) as (keyof typeof next)[]).map((name) => state[name]));
-      Object.assign(state, next);
-    }
-    using logprobs = (await this.finish(state)).logprobs;
+    await this.foldPieces(state, options, scope);
     return {
-      logprobs: await device.download(logprobs),
+      logprobs: options.draws
+        ? Float32Array.from(options.draws, ({ logprob }) => logprob)
+        : await this.logprobs(state),
       backward: async (coefficients) =>
         (await this.reverse({ ...feeds, ...state, coefficients: column(coefficients) })).dx,
     };
+  }
+
+  private async foldPieces(
+    state: State,
+    { differentiable, draws }: HeadOptions,
+    scope: Scope,
+  ): Promise<void> {
+    const width = this.folds[0].rows;
+    using drawn =
+      draws &&
+      new Stacker(
+        draws.map(({ probabilities }) => probabilities),
+        width,
+      );
+    for (const [i, { rows, plain, withMean, meanOnly }] of this.folds.entries()) {
+      const feeds = { ...state, ...this.model.head.pieces[i].feeds('piece') };
+      const next = drawn
+        ? await meanOnly({ ...feeds, ...drawn.stack(i * width, { probabilities: rows }) })
+        : await (differentiable ? withMean : plain)(feeds);
+      free((Object.keys(next) as (keyof State)[]).map((name) => state[name]));
+      Object.assign(state, scope.ownAll(next));
+    }
+  }
+
+  private async logprobs(state: State): Promise<Float32Array> {
+    using logprobs = (await this.finish(state)).logprobs;
+    return await this.model.device.download(logprobs);
   }
 }

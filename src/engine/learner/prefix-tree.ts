@@ -1,8 +1,5 @@
 type Tokens = readonly number[];
 
-/** Added to the score of a key that a query may not see. */
-export const HIDDEN = -1e9;
-
 /** Sequences merged so that a shared prefix is held once. A node comes after its parent. */
 export interface PrefixTree {
   tokens: number[];
@@ -32,23 +29,6 @@ export function buildPrefixTree(sequences: readonly Tokens[]): PrefixTree {
     tree.paths.push(path);
   }
   return tree;
-}
-
-/** [nodes, nodes]: 0 where the column is among the last `window` nodes of the path to the row's, else HIDDEN. */
-export function ancestorMask({ parents, paths }: PrefixTree, window: number): Float32Array {
-  const size = parents.length;
-  const mask = new Float32Array(size * size).fill(HIDDEN);
-  const leaving = new Map<number, number>();
-  for (const path of paths) {
-    for (let at = window; at < path.length; at++) leaving.set(path[at], path[at - window]);
-  }
-  parents.forEach((parent, node) => {
-    if (parent >= 0) mask.copyWithin(node * size, parent * size, parent * size + parent + 1);
-    mask[node * size + node] = 0;
-    const left = leaving.get(node);
-    if (left !== undefined) mask[node * size + left] = HIDDEN;
-  });
-  return mask;
 }
 
 export function sharedLength(a: Tokens, b: Tokens): number {

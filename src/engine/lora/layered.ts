@@ -8,10 +8,21 @@ export class Layered implements Disposable {
     private readonly values: Value[],
   ) {}
 
-  static async upload(device: Device, layers: readonly Float32Array[]): Promise<Layered> {
+  /** Owns what `make` returns for each layer. */
+  static async build(
+    device: Device,
+    count: number,
+    make: (layer: number) => Promise<Value>,
+  ): Promise<Layered> {
     const values: Value[] = [];
-    for (const data of layers) values.push(await device.upload({ data, dims: [data.length] }));
+    for (let layer = 0; layer < count; layer++) values.push(await make(layer));
     return new Layered(device, values);
+  }
+
+  static upload(device: Device, layers: readonly Float32Array[]): Promise<Layered> {
+    return Layered.build(device, layers.length, (i) =>
+      device.upload({ data: layers[i], dims: [layers[i].length] }),
+    );
   }
 
   get length(): number {

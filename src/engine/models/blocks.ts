@@ -22,7 +22,7 @@ export interface BlockSources {
   onLinear?: (name: string, y: Tensor) => void;
 }
 
-/** Builds the blocks that are the same wherever a model runs. Linear weights are held as [inputs, outputs]. */
+/** Builds the blocks that are the same wherever a model runs. Graphs see linear weights as [inputs, outputs]. */
 export function createBlocks(architecture: Architecture, sources: BlockSources): Blocks {
   const pairs = architecture.attention[0].rotary?.frequencies.length ?? 0;
   const [cos, sin] = ['cos', 'sin'].map((name) =>
@@ -34,7 +34,7 @@ export function createBlocks(architecture: Architecture, sources: BlockSources):
       let y = x.matmul(sources.weight(`${name}.weight`, [fixed(x.dim(1)), outputs]));
       if (options?.bias) y = y.add(sources.weight(`${name}.bias`, [outputs]));
       const pair = sources.lora?.get(name);
-      if (pair) y = x.matmul(pair.a).mul(pair.scale).matmul(pair.b).add(y);
+      if (pair) y = y.addProduct(x.matmul(pair.a).matmul(pair.b), pair.scale);
       sources.onLinear?.(name, y);
       return y;
     },

@@ -3,7 +3,8 @@ import { constant, input, narrow, type ElementType, type Packing, type Tensor } 
 import type { Elements } from '../graph/onnx-writer';
 import type { Device } from '../runtime/device';
 import { discard, type Feeds, type Value } from '../runtime/value';
-import { toFloat16, transposed } from '../weights/numbers';
+import { readTransposed } from '../weights/bands';
+import { toFloat16 } from '../weights/numbers';
 import { BLOCK, blockCount, emptyQuantised, quantiseRows, type Bits } from '../weights/quantise';
 import type { StoredTensor } from '../weights/safetensors';
 
@@ -55,13 +56,6 @@ async function place(device: Device, data: Elements, dims: readonly number[]): P
   return value;
 }
 
-function readTransposed(stored: StoredTensor): Float32Array {
-  const read = stored.read();
-  const data = transposed(read, stored.dims[0], stored.dims[1]);
-  discard(read);
-  return data;
-}
-
 /** Blocks run along a layer's inputs, as the runtime's kernels need. */
 async function quantised(device: Device, stored: StoredTensor, bits: Bits, use: Use): Promise<Frozen> {
   const [rows, columns] = use === 'inputsFirst' ? stored.dims.toReversed() : stored.dims;
@@ -89,6 +83,14 @@ export async function loadFrozen(
 ): Promise<Frozen> {
   if (precision === 'int8' || precision === 'int4') {
     return quantised(device, stored, precision === 'int8' ? 8 : 4, use);
+  }
+  if (device.kind === 'cpu' && precision === 'float32' && use !== 'asStored') {
+    // With a row for each output, one copy serves the backward pass and the sampler: see `graph/products.ts`.
+    const value =
+      use === 'outputsFirst'
+        ? await place(device, stored.read(), stored.dims)
+        : await place(device, readTransposed(stored), stored.dims.toReversed());
+    return new Frozen([value], ([whole]) => whole.transpose(1, 0));
   }
   const [data, dims] =
     use === 'outputsFirst'

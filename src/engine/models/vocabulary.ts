@@ -49,3 +49,9 @@ export class VocabularyMatrix {
     return feeds;
   }
 }
+
+/** The softmax of [rows, n] logits, and the logarithm of its divisor, which the largest of each gives. */
+export function softmaxOf(logits: Tensor): { probabilities: Tensor; logTotal: Tensor } {
+  const probabilities = logits.apply('softmax');
+  return { probabilities, logTotal: logits.max(1).sub(probabilities.max(1).apply('log')) };
+}

@@ -4,6 +4,7 @@ import { evaluateDim } from '../graph/shape';
 import { input, type ElementType, type Tensor } from '../graph/tensor';
 import { threadCount } from '../limits';
 import { ort, type OrtSession, type OrtSessionOptions, type OrtTensor } from './ort';
+import { Pool } from './pool';
 import { discard, free, Value, type Feeds, type HostArray } from './value';
 
 /** Runs a compiled graph. Feeds that the graph does not read are ignored. The caller owns the results. */
@@ -20,6 +21,8 @@ export interface ProgramOptions {
 
 /** One execution provider, with every session and tensor made on it. */
 export class Device {
+  /** Only the CPU's programs read the host's memory in place. */
+  readonly pool?: Pool;
   private readonly sessions: OrtSession[] = [];
   private readonly live = new Set<Value>();
   private readonly copies = new Map<string, Program<'x'>>();
@@ -28,7 +31,9 @@ export class Device {
   constructor(
     readonly kind: Provider,
     readonly threads = threadCount(),
-  ) {}
+  ) {
+    if (kind === 'cpu') this.pool = new Pool();
+  }
 
   get liveValues(): number {
     return this.live.size;
@@ -67,6 +72,7 @@ export class Device {
   /** Tensors go first: freeing one after its session has been released crashes the process. */
   async close(): Promise<void> {
     free([...this.live]);
+    this.pool?.[Symbol.dispose]();
     for (const session of this.sessions.splice(0)) await session.release();
   }
 
@@ -98,6 +104,8 @@ export class Device {
     const session = await ort().InferenceSession.create(graph.model, {
       ...(this.kind === 'cpu' ? cpuOptions(this.threads) : webGpuOptions(Object.keys(outputs), options)),
       externalData: graph.externalData,
+      // The lowerings choose each product's form for its provider, and the optimiser would rewrite them.
+      graphOptimizationLevel: 'disabled',
       enableMemPattern: false,
       logSeverityLevel: 4,
     });
@@ -112,7 +120,6 @@ function cpuOptions(threads: number): OrtSessionOptions {
     intraOpNumThreads: threads,
     // Each session would keep an arena as large as its own peak. Without them, the sessions reuse one heap.
     enableCpuMemArena: false,
-    graphOptimizationLevel: 'basic',
     extra: {
       session: {
         // Each session has its own threads; left spinning, they would take the cores from the next session.
@@ -133,8 +140,6 @@ function webGpuOptions(outputs: string[], { forHost = [], fallback }: ProgramOpt
   return {
     executionProviders: [{ name: 'webgpu', enableMatmulFp32Accumulation: true }],
     intraOpNumThreads: 1,
-    // The optimiser would fuse products into Gemm, which is the slowest form here.
-    graphOptimizationLevel: 'disabled',
     preferredOutputLocation: Object.fromEntries(locations),
     extra: { session: { disable_cpu_ep_fallback: fallback ? '0' : '1' } },
   };

@@ -1,4 +1,5 @@
 import { concat, constant, fixed, scalar, type Tensor } from '../graph/tensor';
+import { softmaxOf } from '../models/vocabulary';
 
 const BLOCK = 256;
 const IMPOSSIBLE = -1e9;
@@ -20,35 +21,37 @@ function draw(weights: Tensor, u: Tensor): { index: Tensor; oneHot: Tensor } {
 /**
  * Samples inside the graph, so that logits never leave the device: first a block of the vocabulary, then a
  * token within it. `uniforms` is [rows, 2]; with `greedy` at 1 and `uniforms` at 0 it takes the first maximum.
- * Returns [rows, 3]: the token, its log-probability and the distribution's entropy.
+ * `choice` is [rows, 3]: the token, its log-probability and the distribution's entropy. The rows of
+ * `probabilities` are padded to whole blocks.
  */
-export function chooseTokens(logits: Tensor, uniforms: Tensor, greedy: Tensor): Tensor {
+export function chooseTokens(
+  logits: Tensor,
+  uniforms: Tensor,
+  greedy: Tensor,
+): { choice: Tensor; probabilities: Tensor } {
   const rows = logits.dim(0);
   const vocabulary = fixed(logits.dim(1));
   const blocks = Math.ceil(vocabulary / BLOCK);
-  const padded = logits.pad(1, 0, blocks * BLOCK - vocabulary, IMPOSSIBLE).reshape(rows, blocks, BLOCK);
-  const blockPeaks = padded.max(2);
+  const padded = logits.pad(1, 0, blocks * BLOCK - vocabulary, IMPOSSIBLE);
+  const { probabilities, logTotal } = softmaxOf(padded);
+  const byBlock = probabilities.reshape(rows, blocks, BLOCK);
+  const blockPeaks = byBlock.max(2).reshape(rows, blocks);
   const peak = blockPeaks.max(1);
-  const shifted = padded.sub(peak);
-  const mass = shifted.apply('exp');
-  const blockMass = mass.sum(2).reshape(rows, blocks);
 
-  const weigh = (logit: Tensor, weight: Tensor): Tensor =>
-    scalar(0)
-      .atMost(logit)
+  const weigh = (highest: Tensor, mass: Tensor): Tensor =>
+    peak
+      .atMost(highest)
       .mul(greedy)
-      .add(weight.mul(scalar(1).sub(greedy)));
+      .add(mass.mul(scalar(1).sub(greedy)));
   const [forBlock, forToken] = uniforms.split(1, [1, 1]);
-  const block = draw(weigh(blockPeaks.sub(peak).reshape(rows, blocks), blockMass), forBlock);
-  const inBlock = block.oneHot.reshape(rows, 1, blocks).matmul(shifted).reshape(rows, BLOCK);
-  const token = draw(weigh(inBlock, inBlock.apply('exp')), forToken);
+  const block = draw(weigh(blockPeaks, byBlock.sum(2).reshape(rows, blocks)), forBlock);
+  const inBlock = block.oneHot.reshape(rows, 1, blocks).matmul(byBlock).reshape(rows, BLOCK);
+  const token = draw(weigh(inBlock, inBlock), forToken);
 
-  const total = blockMass.sum(1);
-  const logTotal = total.apply('log');
-  const meanLogit = mass.mul(shifted).sum(2).reshape(rows, blocks).sum(1).div(total);
-  return concat(1, [
+  const choice = concat(1, [
     block.index.mul(BLOCK).add(token.index),
-    inBlock.mul(token.oneHot).sum(1).sub(logTotal),
-    logTotal.sub(meanLogit),
+    inBlock.dot(token.oneHot).apply('log'),
+    logTotal.sub(probabilities.dot(padded)).maximum(0),
   ]);
+  return { choice, probabilities };
 }

@@ -1,5 +1,6 @@
 import type { Provider } from '../graph/onnx';
 import type { Architecture } from '../models/architecture';
+import type { ModelPlan } from '../models/model';
 import { MAX_BUFFER_BYTES } from '../models/vocabulary';
 
 /** How work is cut up. CPU results are bit-identical for the same plan. */
@@ -10,15 +11,31 @@ export interface SamplerPlan {
   promptTokens: number;
   /** Bound on the answers' keys and values, should every row reach the token limit. */
   cacheBytes: number;
-  /**
-   * On the CPU the sampler's weights are constants, which the runtime packs once into a second copy for its kernels.
-   * With `false` it reads the learner's, as on a GPU, and packs or widens them at every token: slower, in half the memory.
-   */
+  /** With `false` the sampler never has a copy of the weights of its own, which is slower where it would. */
   samplerCopy?: boolean;
 }
 
-export function hasOwnCopy(provider: Provider, { samplerCopy = true }: SamplerPlan): boolean {
-  return provider === 'cpu' && samplerCopy;
+/**
+ * How the sampler reads the frozen weights.
+ * - `borrowed`: as constants that point at the learner's.
+ * - `fed`: as the learner does, as inputs.
+ * - `packed`: as a copy that the runtime packs for its integer kernels, which also round activations.
+ * - `merged`: as a copy with the adapter added in, which saves a GPU two dispatches for each linear layer.
+ */
+export type WeightForm = 'borrowed' | 'fed' | 'packed' | 'merged';
+
+export function weightForm(
+  provider: Provider,
+  { precision = 'float32', samplerCopy = true }: SamplerPlan & ModelPlan,
+): WeightForm {
+  if (provider === 'webgpu') return precision === 'float32' && samplerCopy ? 'merged' : 'fed';
+  if (precision === 'float32') return 'borrowed';
+  return precision !== 'float16' && samplerCopy ? 'packed' : 'fed';
+}
+
+/** A trace needs the learner's arithmetic. On a GPU the products that it would save are the cheap part. */
+export function canTrace(provider: Provider, plan: SamplerPlan & ModelPlan): boolean {
+  return provider === 'cpu' && weightForm(provider, plan) !== 'packed';
 }
 
 /** The most rows that are decoded together. */

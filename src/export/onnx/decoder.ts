@@ -1,6 +1,6 @@
 /** A whole model as one graph over padded rows with a cache, from its family's own functions. */
 import { concat, input, scalar, type Tensor } from '../../engine/graph/tensor';
-import { HIDDEN } from '../../engine/learner/prefix-tree';
+import { HIDDEN } from '../../engine/learner/attention';
 import type { Architecture } from '../../engine/models/architecture';
 import { attentionKinds, createBlocks } from '../../engine/models/blocks';
 import { HEAD_NAME, layerPath } from '../../engine/models/inventory';

@@ -3,12 +3,7 @@ import type { Sequence } from '../../engine/learner/learner';
 import { planBatches, sharedLength } from '../../engine/learner/prefix-tree';
 import { threadCount } from '../../engine/limits';
 import { ort, type OrtSession } from '../../engine/runtime/ort';
-import {
-  stopReason,
-  type Sample,
-  type SampleOptions,
-  type SampleRequest,
-} from '../../engine/sampler/sampler';
+import { stopReason, type Sample, type SampleOptions, type SampleRequest } from '../../engine/sampler/sample';
 import type { Runner } from '../format';
 import { CachedRows, readOutline, type LogitsReader, type Outline, type Slot } from './cached-rows';
 

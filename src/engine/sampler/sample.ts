@@ -1,0 +1,41 @@
+import type { StopReason } from '../../shared/run';
+import type { Trace } from '../learner/trace';
+
+export interface SampleRequest {
+  prompt: readonly number[];
+  /** Names the row's stream of random numbers, so its answer does not depend on the rows beside it. */
+  key: number;
+  /** A lower limit than the call's, for this row. */
+  maxTokens?: number;
+}
+
+export interface SampleOptions {
+  maxTokens: number;
+  /** 0 takes the likeliest token, and reports log-probabilities at temperature 1. */
+  temperature: number;
+  stopTokens: readonly number[];
+  /** Ends a row whose tokens so far hold a stop string. */
+  stopWhen?: (tokens: readonly number[]) => boolean;
+  /** Sees a row's tokens so far, after each new one. */
+  onToken?: (tokens: readonly number[]) => void;
+  /** Sees each finished answer, with its request's index, while the others go on. */
+  onFinish?: (index: number, sample: Sample) => void;
+  /** From `Sampler.newTrace`. It is filled with as many of the answers as it can hold. */
+  trace?: Trace;
+  /** Checked between tokens. */
+  signal?: AbortSignal;
+}
+
+export interface Sample {
+  /** With the end token, if one was sampled. */
+  tokens: number[];
+  logprobs: number[];
+  entropies: number[];
+  stop: StopReason;
+}
+
+export function stopReason({ tokens }: Sample, options: SampleOptions): StopReason | undefined {
+  if (options.stopTokens.includes(tokens[tokens.length - 1])) return 'end-token';
+  if (options.stopWhen?.(tokens)) return 'stop-string';
+  return tokens.length >= options.maxTokens ? 'length' : undefined;
+}
