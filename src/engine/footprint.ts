@@ -37,10 +37,9 @@ export interface Load {
 
 /**
  * In bytes. On the CPU `total` is the process's peak resident size, in which sampling and learning take turns.
- * On WebGPU it is device memory, where each keeps its buffers for the next time. `kept` are the activations that
- * wait for a backward pass.
+ * On WebGPU it is device memory, where each keeps its buffers for the next time.
  */
-export type Footprint = Record<'weights' | 'kept' | 'total', number>;
+export type Footprint = Record<'weights' | 'runtime' | 'total', number>;
 
 const FLOAT = 4;
 const WEIGHT_BYTES: Record<Precision, number> = {
@@ -103,7 +102,11 @@ function weightBytes({ architecture, layout, provider, plan, work }: Load): numb
   return own + linear * (forLinear + sums) + matrix * (forMatrix + sums);
 }
 
-function layerBytes({ architecture, provider, plan, work }: Load, nodes: number, live: (typeof LIVE)['forward']): number {
+function layerBytes(
+  { architecture, provider, plan, work }: Load,
+  nodes: number,
+  live: (typeof LIVE)['forward'],
+): number {
   const { inner, hidden, heads } = architecture;
   const queries = nodes / blockCountFor(nodes, plan.blockTokens);
   // A block sees its own nodes and the path to its first: at most a whole sequence, and on average less.
@@ -134,8 +137,12 @@ function samplingBytes(load: Load): Use {
   const byNode = isTraced ? FLOAT * layers * (hidden + countsOf(architecture).outputs) : 0;
   // A GPU holds a step's cache beside the one before.
   const slots = provider === 'cpu' ? slotsFor(work.answerTokens) : 2 * work.answerTokens;
-  const grouped = Math.min(rows * work.promptTokens, nodes * (provider === 'cpu' ? (1 + MOST_REPEATS) / 2 : 1));
-  const decoding = cached * grouped + rows * (cached * slots + 2 * byNode + LIVE_LOGITS.sampler * FLOAT * vocabulary);
+  const grouped = Math.min(
+    rows * work.promptTokens,
+    nodes * (provider === 'cpu' ? (1 + MOST_REPEATS) / 2 : 1),
+  );
+  const decoding =
+    cached * grouped + rows * (cached * slots + 2 * byNode + LIVE_LOGITS.sampler * FLOAT * vocabulary);
   const traced = work.rows * ((nodes / rows) * byNode + work.answerTokens * (byNode + FLOAT * vocabulary));
   return {
     working: cached * nodes + Math.max(layerBytes(load, nodes, LIVE.forward), decoding),
@@ -171,6 +178,8 @@ export function estimateMemory(load: Load): Footprint {
   const onHost = provider === 'cpu';
   const runtime = RUNTIME_BYTES[provider] + (onHost ? TOKEN_BYTES * architecture.vocabulary : 0);
   const saving = work.learns ? SAVED_ADAPTERS * oneAdapter : 0;
-  const working = onHost ? Math.max(sampling.working, learning.working, saving) : sampling.working + learning.working;
-  return { weights, kept, total: weights + adapter + runtime + kept + working };
+  const working = onHost
+    ? Math.max(sampling.working, learning.working, saving)
+    : sampling.working + learning.working;
+  return { weights, runtime, total: weights + adapter + runtime + kept + working };
 }

@@ -1,8 +1,12 @@
+import { afterAll } from 'vitest';
 import { input } from '../../src/engine/graph/tensor';
 import { Device } from '../../src/engine/runtime/device';
 
+// The runtime keeps compiled shaders for as long as any session is open, and a software adapter compiles slowly.
+const device = new Device('webgpu');
+afterAll(() => device.close());
+
 async function webGpuWorks() {
-  const device = new Device('webgpu');
   try {
     await device.program({ y: input('x', [1]).add(1) })({ x: { data: Float32Array.of(1), dims: [1] } });
     return true;
@@ -10,8 +14,6 @@ async function webGpuWorks() {
     // CI has a software adapter, so there a missing one is a failure rather than a reason to skip.
     if (process.env.WHETSTONE_REQUIRE_WEBGPU) throw error;
     return false;
-  } finally {
-    await device.close();
   }
 }
 

@@ -34,7 +34,9 @@ const KEPT_STEPS = 16;
 
 /** In order. These cost some speed, which is worth less than precision. */
 const MILD_CUTS: Cut[] = [
-  ...Array.from({ length: KEPT_STEPS }, (_, i): Cut => (usual) => ({ keptBytes: usual.keptBytes * (1 - (i + 1) / KEPT_STEPS) })),
+  ...Array.from({ length: KEPT_STEPS }, (_, i): Cut => (usual) => ({
+    keptBytes: usual.keptBytes * (1 - (i + 1) / KEPT_STEPS),
+  })),
   ...cutTo(1 / 2),
   ...cutTo(1 / 4),
   (): Partial<BatchPlan> => ({ samplerCopy: false }),
