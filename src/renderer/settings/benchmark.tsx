@@ -89,7 +89,7 @@ function Report({ report }: { report: BenchmarkReport }): ReactNode {
         <b>{DEVICE_NAMES[report.device]}</b>, training {shortModel(report.model)}
       </Text>
       <Comparison {...report} />
-      <Table borderColor="var(--line)" horizontalSpacing={8}>
+      <Table borderColor="var(--line)" horizontalSpacing={4}>
         <Table.Thead c="dimmed" fz="xs">
           <Table.Tr>
             <Table.Th>Kind of task</Table.Th>
@@ -125,7 +125,7 @@ export function Benchmark(): ReactNode {
       <Row
         name="Benchmark"
         hint={
-          `Times real training steps for a few minutes, on the graphics card if there is one. The first time, it downloads ` +
+          `Times real training steps for a few minutes, on the default device. The first time, it downloads ` +
           `${shortModel(BENCHMARK_MODEL)} (270 MB) from Hugging Face. Other work on this computer will slow it.`
         }
       >
@@ -139,8 +139,10 @@ export function Benchmark(): ReactNode {
           Run the benchmark
         </Button>
       </Row>
-      <TaskProgress task={{ ...task, cancel: task.stop }} label="Starting" failure="The benchmark failed" />
-      {report && report.workloads.length > 0 && <Report report={report} />}
+      <Stack gap="xs">
+        <TaskProgress task={{ ...task, cancel: task.stop }} label="Starting" failure="The benchmark failed" />
+        {report && report.workloads.length > 0 && <Report report={report} />}
+      </Stack>
     </>
   );
 }

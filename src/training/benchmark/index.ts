@@ -47,7 +47,7 @@ export async function timeWorkload(job: WorkloadJob, control: RunControl): Promi
   const { signal, onEvent } = control;
   const workload = WORKLOADS[name];
   const say = (doing: string): void =>
-    onEvent?.({ type: 'activity', message: `${name}, ${workload.title.toLowerCase()}: ${doing}` });
+    onEvent?.({ type: 'activity', message: `${workload.title} (${name}): ${doing}` });
 
   say('loading the model');
   const model = await openModel(job.model, undefined, control);
