@@ -18,12 +18,13 @@ const MIB = 2 ** 20;
 /** The CPU is fastest on what fits its caches; a GPU wants few, wide operations. */
 export const DEFAULT_PLANS: Record<Provider, BatchPlan> = {
   cpu: {
-    batchTokens: 512,
+    batchTokens: 1024,
     blockTokens: 96,
-    keptBytes: 2048 * MIB,
+    keptBytes: 1024 * MIB,
     rows: 64,
     promptTokens: 640,
     cacheBytes: 768 * MIB,
+    traceBytes: 3072 * MIB,
   },
   webgpu: {
     batchTokens: 1024,
@@ -32,6 +33,7 @@ export const DEFAULT_PLANS: Record<Provider, BatchPlan> = {
     rows: 256,
     promptTokens: 1024,
     cacheBytes: 1024 * MIB,
+    traceBytes: 0,
   },
 };
 

@@ -133,7 +133,7 @@ function samplingBytes(load: Load): Use {
   const rows = Math.min(work.rows, rowLimit(architecture, plan, work.answerTokens));
   const nodes = nodesInBatch({ ...work, rows }, work.promptTokens, plan.promptTokens);
   const cached = 2 * FLOAT * layers * kvHeads * headSize;
-  const isTraced = work.learns && plan.keptBytes > 0 && canTrace(provider, plan);
+  const isTraced = work.learns && canTrace(provider, plan);
   const byNode = isTraced ? FLOAT * layers * (hidden + countsOf(architecture).outputs) : 0;
   // A GPU holds a step's cache beside the one before.
   const slots = provider === 'cpu' ? slotsFor(work.answerTokens) : 2 * work.answerTokens;
@@ -146,7 +146,7 @@ function samplingBytes(load: Load): Use {
   const traced = work.rows * ((nodes / rows) * byNode + work.answerTokens * (byNode + FLOAT * vocabulary));
   return {
     working: cached * nodes + Math.max(layerBytes(load, nodes, LIVE.forward), decoding),
-    kept: isTraced ? Math.min(plan.keptBytes, traced) : 0,
+    kept: isTraced ? Math.min(plan.traceBytes, traced) : 0,
   };
 }
 

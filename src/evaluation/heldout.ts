@@ -1,4 +1,5 @@
-import type { Learner, Sequence } from '../engine/learner/learner';
+import type { Learner } from '../engine/learner/learner';
+import type { Sequence } from '../engine/learner/micro-batch';
 import type { Reward } from '../rewards';
 import { generate, type Policy } from '../rollouts/generate';
 import { scoresOf, type Prompt } from '../rollouts/rollout';

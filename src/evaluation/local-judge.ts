@@ -1,5 +1,5 @@
 /** Verdict probabilities and written replies from a loaded judge. */
-import type { Sequence } from '../engine/learner/learner';
+import type { Sequence } from '../engine/learner/micro-batch';
 import type { Message } from '../engine/text';
 import { TooLongError, type LocalJudge } from '../rewards/host';
 import { generate } from '../rollouts/generate';

@@ -1,6 +1,6 @@
 /** What an export format provides, and what it is given. */
 import type { EngineSource } from '../engine/engine';
-import type { Sequence } from '../engine/learner/learner';
+import type { Sequence } from '../engine/learner/micro-batch';
 import type { Sample, SampleOptions, SampleRequest } from '../engine/sampler/sample';
 import type { ChatTokenizer, Message } from '../engine/text';
 import type { ExportFormatId, Quant, Usage } from '../shared/export';

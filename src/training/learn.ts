@@ -1,7 +1,8 @@
 /** From advantages to updates: a method's loss becomes one coefficient a token for the learner. */
 import type { Engine } from '../engine/engine';
 import type { Moments, UpdateSettings } from '../engine/learner/adamw';
-import type { PassOptions, Sequence } from '../engine/learner/learner';
+import type { PassOptions } from '../engine/learner/learner';
+import type { Sequence } from '../engine/learner/micro-batch';
 import type { Trace } from '../engine/learner/trace';
 import type { Layered } from '../engine/lora/layered';
 import { toSequence, type Group, type Rollout } from '../rollouts/rollout';

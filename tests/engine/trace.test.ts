@@ -54,8 +54,8 @@ describe('a trace replaces the forward pass, with the same gradient', () => {
 
   test('for the answers that fit', async () => {
     const held = [];
-    for (const keptBytes of [0, 2e4, 1e5, 2e5]) {
-      held.push(await compare(await openEngine(tinySource('llama'), 'cpu', { keptBytes, rows: 8 })));
+    for (const traceBytes of [1, 2e4, 1e5, 2e5]) {
+      held.push(await compare(await openEngine(tinySource('llama'), 'cpu', { traceBytes, rows: 8 })));
     }
     expect(held[0]).toBe(0);
     expect(held).toEqual(held.toSorted((a, b) => a - b));

@@ -4,7 +4,7 @@ import { sum } from '../../shared/statistics';
 import { createEngine, type Engine } from '../engine';
 import type { Provider } from '../graph/onnx';
 import { input } from '../graph/tensor';
-import type { Sequence } from '../learner/learner';
+import type { Sequence } from '../learner/micro-batch';
 import { Layered } from '../lora/layered';
 import { layOutLora, zeroLayers } from '../lora/layout';
 import { parseArchitecture } from '../models/families';

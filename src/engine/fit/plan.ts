@@ -29,14 +29,14 @@ const SIZES = ['cacheBytes', 'rows', 'promptTokens', 'batchTokens'] as const;
 const cutTo = (share: number): Cut[] =>
   SIZES.map((size) => (usual) => ({ [size]: Math.floor(share * usual[size]) }));
 
-/** Every answer whose activations are kept saves its forward pass, so these are given up a little at a time. */
-const KEPT_STEPS = 16;
+/** Whatever is kept saves its share of a forward pass, so it is given up a little at a time. */
+const cutAway = (size: 'traceBytes' | 'keptBytes', steps: number): Cut[] =>
+  Array.from({ length: steps }, (_, i) => (usual) => ({ [size]: (usual[size] * (steps - 1 - i)) / steps }));
 
 /** In order. These cost some speed, which is worth less than precision. */
 const MILD_CUTS: Cut[] = [
-  ...Array.from({ length: KEPT_STEPS }, (_, i): Cut => (usual) => ({
-    keptBytes: usual.keptBytes * (1 - (i + 1) / KEPT_STEPS),
-  })),
+  ...cutAway('traceBytes', 24),
+  ...cutAway('keptBytes', 8),
   ...cutTo(1 / 2),
   ...cutTo(1 / 4),
   (): Partial<BatchPlan> => ({ samplerCopy: false }),
@@ -45,7 +45,9 @@ const MILD_CUTS: Cut[] = [
 const ALL_CUTS: Cut[] = [...MILD_CUTS, ...cutTo(1 / 8), ...cutTo(1 / 16)];
 
 export function hasSmallerBatches(plan: BatchPlan, provider: Provider): boolean {
-  return [...SIZES, 'keptBytes' as const].some((size) => plan[size] < DEFAULT_PLANS[provider][size]);
+  return [...SIZES, ...(['keptBytes', 'traceBytes'] as const)].some(
+    (size) => plan[size] < DEFAULT_PLANS[provider][size],
+  );
 }
 
 /** How one plan stands against a budget. */

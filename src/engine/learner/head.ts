@@ -7,7 +7,7 @@ import { softmaxOf } from '../models/vocabulary';
 import type { Program } from '../runtime/device';
 import { free, type Feeds, type HostArray, type Scope, type Value } from '../runtime/value';
 import { Stacker } from './stacker';
-import type { TracedAnswer } from './trace';
+import type { Draw } from './trace';
 
 /** A token whose log-probability is wanted, and the tree node that predicts it. */
 export interface Target {
@@ -25,7 +25,7 @@ export interface HeadOptions {
   temperature: number;
   differentiable: boolean;
   /** For each target, what the sampler drew it from. */
-  draws?: TracedAnswer['draws'];
+  draws?: readonly Draw[];
 }
 
 type State = Record<'h' | 'row' | 'logTotal' | 'mean', Value>;

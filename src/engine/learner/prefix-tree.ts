@@ -1,3 +1,5 @@
+import { sum } from '../../shared/statistics';
+
 type Tokens = readonly number[];
 
 /** Sequences merged so that a shared prefix is held once. A node comes after its parent. */
@@ -66,4 +68,27 @@ export function planBatches(
     batch.push(index);
   }
   return batches;
+}
+
+/**
+ * Large batches repeat fewer prefixes, but smaller ones may end where a prompt's answers do, or cost less a node.
+ * Takes the cheapest of a few sizes up to `tokens`.
+ */
+export function cheapestBatches(
+  sequences: readonly Tokens[],
+  tokens: number,
+  costOfNode: (nodesInBatch: number) => number,
+): number[][] {
+  const cost = (batch: number[]): number => {
+    const added = batch.map(
+      (index, i) =>
+        sequences[index].length - (i ? sharedLength(sequences[index], sequences[batch[i - 1]]) : 0),
+    );
+    return sum(added) * costOfNode(sum(added));
+  };
+  const plans = [1, 3 / 4, 1 / 2, 3 / 8, 1 / 4].map((share) =>
+    planBatches(sequences, { tokens: share * tokens, rows: Infinity }),
+  );
+  const costs = plans.map((batches) => sum(batches.map(cost)));
+  return plans[costs.indexOf(Math.min(...costs))];
 }

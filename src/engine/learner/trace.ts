@@ -5,12 +5,18 @@
 import { sum } from '../../shared/statistics';
 import type { Lease } from '../runtime/pool';
 
+/** The probabilities that a token was drawn from, and its own log-probability. */
+export interface Draw {
+  probabilities: Float32Array;
+  logprob: number;
+}
+
 /** One sampled answer. The sampler fills it in until it ends or is dropped. */
 export interface TracedAnswer {
   /** For each token that predicts another, from the prompt's first: see `Trace.offsetOf`. */
   nodes: Float32Array[];
-  /** For each token of the answer: the probabilities that it was drawn from, and its own log-probability. */
-  draws: { probabilities: Float32Array; logprob: number }[];
+  /** For each token of the answer. */
+  draws: Draw[];
   isDropped: boolean;
 }
 

@@ -16,6 +16,7 @@ export interface TreePlan {
 
 /** A tree that is ready to go through the layers. */
 export interface PlacedTree {
+  tree: PrefixTree;
   programs: LayerPrograms;
   /** What a layer's programs need besides its input. */
   feeds: (layer: number) => Feeds;
@@ -61,6 +62,7 @@ export class TreeLayers {
       byKind.push(placed);
     }
     return {
+      tree,
       programs: this.programsFor(blocks),
       feeds: (layer) => ({
         ...byKind[kinds.indexOf(architecture.attention[layer])],

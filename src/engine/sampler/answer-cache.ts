@@ -5,8 +5,8 @@ import type { Feeds, Scope, Value } from '../runtime/value';
 export interface AnswerCache extends Disposable {
   /** A decoding step scores this many slots, and then its own token. */
   readonly slots: number;
-  /** The slots from `start` up to `end` hold tokens; attention must mask the rest. */
-  readonly filled: { start: number; end: number };
+  /** This many slots hold tokens, and attention must mask the rest. */
+  readonly filled: number;
   readonly feeds: Feeds;
   /**
    * Takes in a decoding step's results, and may take them over from their `owner`. Drops every row that is not in

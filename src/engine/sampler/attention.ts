@@ -48,14 +48,14 @@ export function attentionMask(
   { slots, filled }: AnswerCache,
   window: number,
 ): HostArray {
-  const ofAnswer = Math.min(filled.end - filled.start, window - 1);
+  const ofAnswer = Math.min(filled, window - 1);
   const ofPrompt = window - 1 - ofAnswer;
   const width = promptNodes + slots + 1;
   const data = new Float32Array(paths.length * width).fill(HIDDEN);
   paths.forEach((path, i) => {
     const visible = data.subarray(i * width, (i + 1) * width);
     for (const node of path.slice(Math.max(0, path.length - ofPrompt))) visible[node] = 0;
-    visible.fill(0, promptNodes + filled.end - ofAnswer, promptNodes + filled.end);
+    visible.fill(0, promptNodes + filled - ofAnswer, promptNodes + filled);
     visible[width - 1] = 0;
   });
   return { data, dims: [paths.length, 1, width] };

@@ -47,7 +47,7 @@ export class DecodingBatch {
   }
 
   async run(): Promise<void> {
-    const { caches, decoder, weights } = this.model;
+    const { layers, caches, decoder, weights } = this.model;
     const { paths } = this.tree;
     using scope = new Scope();
     const { x, cached } = await this.prefill(scope);
@@ -59,7 +59,7 @@ export class DecodingBatch {
     );
 
     let active = this.toKeep(all);
-    using prompts = new PromptCache(cached, decoder.group, caches.mostGroups);
+    using prompts = new PromptCache(layers.model.device, cached, decoder.group, caches.mostGroups);
     using answers = caches.create(active.length);
     while (active.length > 0) {
       this.options.signal?.throwIfAborted();

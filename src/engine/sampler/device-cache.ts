@@ -6,9 +6,8 @@ import type { Program } from '../runtime/device';
 import { free, Scope, type Feeds, type Value } from '../runtime/value';
 import type { AnswerCache, CacheKind } from './answer-cache';
 
-/** Slot 0 only keeps a new cache from being empty. */
 class DeviceCache implements AnswerCache {
-  slots = 1;
+  slots = 0;
   feeds: Feeds = {};
   private owned = new Scope();
 
@@ -18,15 +17,15 @@ class DeviceCache implements AnswerCache {
     private readonly dropRows: Program,
   ) {
     const { kvHeads, headSize } = model.architecture;
-    const data = new Float32Array(kvHeads * rows * headSize);
+    const data = new Float32Array(0);
     for (const layer of model.layers.keys()) {
-      this.feeds[`keys${layer}`] = { data, dims: [kvHeads, rows, headSize, 1] };
-      this.feeds[`values${layer}`] = { data, dims: [kvHeads, rows, 1, headSize] };
+      this.feeds[`keys${layer}`] = { data, dims: [kvHeads, rows, headSize, 0] };
+      this.feeds[`values${layer}`] = { data, dims: [kvHeads, rows, 0, headSize] };
     }
   }
 
-  get filled(): AnswerCache['filled'] {
-    return { start: 1, end: this.slots };
+  get filled(): number {
+    return this.slots;
   }
 
   async advance(results: Record<string, Value>, keep: readonly number[], owner: Scope): Promise<void> {

@@ -11,7 +11,7 @@ export function slotsFor(tokens: number): number {
 
 class HostCache implements AnswerCache {
   slots = slotsFor(0);
-  readonly filled = { start: 0, end: 0 };
+  filled = 0;
   /** [kvHeads, rows, slots, size] each. */
   readonly feeds: Record<string, HostArray> = {};
 
@@ -29,7 +29,7 @@ class HostCache implements AnswerCache {
   }
 
   advance(results: Record<string, Value>, keep: readonly number[]): Promise<void> {
-    const used = this.filled.end++;
+    const used = this.filled++;
     if (used === this.slots) this.slots = slotsFor(used);
     for (const layer of this.model.layers.keys()) {
       const fresh = this.model.device.view(results[`fresh${layer}`]);

@@ -11,6 +11,8 @@ export interface SamplerPlan {
   promptTokens: number;
   /** Bound on the answers' keys and values, should every row reach the token limit. */
   cacheBytes: number;
+  /** Bound on a trace. Each answer that it holds saves the learner a forward pass. */
+  traceBytes: number;
   /** With `false` the sampler never has a copy of the weights of its own, which is slower where it would. */
   samplerCopy?: boolean;
 }
@@ -33,9 +35,9 @@ export function weightForm(
   return precision !== 'float16' && samplerCopy ? 'packed' : 'fed';
 }
 
-/** A trace needs the learner's arithmetic. On a GPU the products that it would save are the cheap part. */
+/** A trace is in the host's memory, and needs the learner's arithmetic. */
 export function canTrace(provider: Provider, plan: SamplerPlan & ModelPlan): boolean {
-  return provider === 'cpu' && weightForm(provider, plan) !== 'packed';
+  return provider === 'cpu' && plan.traceBytes > 0 && weightForm(provider, plan) !== 'packed';
 }
 
 /** The most rows that are decoded together. */

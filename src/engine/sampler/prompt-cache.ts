@@ -4,7 +4,7 @@
  */
 import { input } from '../graph/tensor';
 import type { Model } from '../models/model';
-import type { Program } from '../runtime/device';
+import type { Device, Program } from '../runtime/device';
 import { free, Scope, type Feeds, type Value } from '../runtime/value';
 
 type Path = readonly number[];
@@ -62,6 +62,7 @@ export class PromptCache implements Disposable {
 
   /** `layers` stay the caller's. */
   constructor(
+    private readonly device: Device,
     private readonly layers: readonly Record<'keys' | 'values', Value>[],
     private readonly group: Program<'keys' | 'values'>,
     private readonly mostGroups: number,
@@ -71,10 +72,10 @@ export class PromptCache implements Disposable {
   async serve(paths: readonly Path[]): Promise<void> {
     const { nodes, width } = cheapestGrouping(paths, this.mostGroups);
     const data = new Int32Array(nodes.length * width);
-    nodes.forEach((seen, i) => {
-      data.set(seen, i * width);
+    nodes.forEach((group, i) => {
+      data.set(group, i * width);
     });
-    const placeOf = nodes.map((seen) => new Map(seen.map((node, place) => [node, place])));
+    const placeOf = nodes.map((group) => new Map(group.map((node, place) => [node, place])));
     const size = paths.length / nodes.length;
     this.places = paths.map((path, row) =>
       path.map((node) => placeOf[Math.floor(row / size)].get(node) as number),
@@ -82,10 +83,9 @@ export class PromptCache implements Disposable {
     this.width = width;
 
     free([this.owned]);
+    using seen = await this.device.upload({ data, dims: [nodes.length, width] });
     for (const [layer, whole] of this.layers.entries()) {
-      const { keys, values } = this.owned.ownAll(
-        await this.group({ ...whole, nodes: { data, dims: [nodes.length, width] } }),
-      );
+      const { keys, values } = this.owned.ownAll(await this.group({ ...whole, nodes: seen }));
       this.feeds[`prompt.keys${layer}`] = keys;
       this.feeds[`prompt.values${layer}`] = values;
     }

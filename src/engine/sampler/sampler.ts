@@ -1,5 +1,4 @@
 import { buildPrefixTree, planBatches } from '../learner/prefix-tree';
-import type { LearnerPlan } from '../learner/learner';
 import { Trace } from '../learner/trace';
 import type { TreeLayers } from '../learner/tree-layers';
 import type { Layered } from '../lora/layered';
@@ -22,7 +21,7 @@ export class Sampler {
 
   constructor(
     private readonly layers: TreeLayers,
-    private readonly plan: SamplerPlan & ModelPlan & Pick<LearnerPlan, 'keptBytes'>,
+    private readonly plan: SamplerPlan & ModelPlan,
   ) {
     const { model, layout } = layers;
     this.weights = new DecoderWeights(model, layout, weightForm(model.device.kind, plan));
@@ -36,7 +35,7 @@ export class Sampler {
     const lease = canTrace(device.kind, this.plan) ? device.pool?.lease() : undefined;
     const { layers, hidden, vocabulary } = architecture;
     const widths = { x: hidden, ...this.layers.keptWidths };
-    return lease && new Trace({ layers, hidden, vocabulary, widths }, lease, this.plan.keptBytes);
+    return lease && new Trace({ layers, hidden, vocabulary, widths }, lease, this.plan.traceBytes);
   }
 
   async sample(

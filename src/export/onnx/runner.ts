@@ -1,5 +1,5 @@
 /** Answers and log-probabilities from the written graph, through its own cache and in padded batches. */
-import type { Sequence } from '../../engine/learner/learner';
+import type { Sequence } from '../../engine/learner/micro-batch';
 import { planBatches, sharedLength } from '../../engine/learner/prefix-tree';
 import { threadCount } from '../../engine/limits';
 import { ort, type OrtSession } from '../../engine/runtime/ort';

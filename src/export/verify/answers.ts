@@ -1,5 +1,5 @@
 /** Asks one model a trial's prompts. */
-import type { Sequence } from '../../engine/learner/learner';
+import type { Sequence } from '../../engine/learner/micro-batch';
 import { Layered } from '../../engine/lora/layered';
 import type { Engine } from '../../engine/engine';
 import { Device } from '../../engine/runtime/device';

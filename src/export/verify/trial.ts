@@ -1,7 +1,7 @@
 /** The prompts that an export is tried on: held-out ones, or else the best that can still be had. */
 import { loadDataset, type Dataset } from '../../data';
 import { drawRows } from '../../data/rows';
-import type { Sequence } from '../../engine/learner/learner';
+import type { Sequence } from '../../engine/learner/micro-batch';
 import type { Reward } from '../../rewards';
 import { toSequence, type Prompt } from '../../rollouts/rollout';
 import { readRollouts } from '../../runs';

@@ -1,0 +1,76 @@
+/** The two ways to come by what a backward pass reads: compute it, or recall it from the sampler's trace. */
+import type { Device } from '../runtime/device';
+import { LARGEST_POOLED, type Lease } from '../runtime/pool';
+import { free, type Feeds, type Scope, type Value } from '../runtime/value';
+import type { LayerPair } from './layer-programs';
+import type { MicroBatch } from './micro-batch';
+import { Stacker } from './stacker';
+import type { Draw, Trace, TracedAnswer } from './trace';
+import type { PlacedTree, TreeLayers } from './tree-layers';
+
+export interface Forward {
+  /** The last layer's output. It is valid until `held` is called. */
+  x: Feeds[string];
+  /** For each target, if they are known. */
+  draws?: Draw[];
+  /** A layer's input and kept products. They are valid until the next call. */
+  held: (layer: number) => Feeds;
+  backward: LayerPair['backward'];
+}
+
+function intoPool(device: Device, values: Record<string, Value>, lease: Lease): Feeds {
+  const moved: Feeds = { ...values };
+  for (const [name, value] of Object.entries(values)) {
+    const numbers = device.view(value);
+    if (numbers.length > LARGEST_POOLED) continue;
+    const data = lease.take(numbers.length);
+    data.set(numbers);
+    moved[name] = { data, dims: value.dims };
+    free([value]);
+  }
+  return moved;
+}
+
+export async function computeForward(
+  layers: TreeLayers,
+  { tree, feeds, programs }: PlacedTree,
+  { keeps, signal }: { keeps: boolean; signal?: AbortSignal },
+  scope: Scope,
+): Promise<Forward> {
+  const { device } = layers.model;
+  const { forward, backward } = programs.differentiated[keeps ? 'keeping' : 'recomputing'];
+  const lease = device.pool?.lease();
+  if (lease) scope.own(lease);
+  const held: Feeds[] = [];
+  let x = scope.own(await layers.embed(tree));
+  for (const layer of layers.model.layers.keys()) {
+    signal?.throwIfAborted();
+    const { y, ...kept } = scope.ownAll(await forward({ ...feeds(layer), x }));
+    held.push(lease ? intoPool(device, { ...kept, x }, lease) : { ...kept, x });
+    x = y;
+  }
+  return { x, held: (layer) => held[layer], backward };
+}
+
+/** `answers` are the batch's sequences in the trace. */
+export function recallForward(
+  { tree, indices }: MicroBatch,
+  { programs }: PlacedTree,
+  { trace, answers }: { trace: Trace; answers: readonly TracedAnswer[] },
+  scope: Scope,
+): Forward {
+  const nodes: Float32Array[] = [];
+  const draws: Draw[] = [];
+  answers.forEach((answer, i) => {
+    tree.paths[i].forEach((node, at) => (nodes[node] = answer.nodes[at]));
+    indices[i].forEach((target, at) => (draws[target] = answer.draws[at]));
+  });
+  const { layers, hidden, widths } = trace.shape;
+  const stacker = scope.own(new Stacker(nodes, trace.layerWidth));
+  return {
+    x: stacker.stack(trace.offsetOf(layers), { x: hidden }).x,
+    draws,
+    held: (layer) => stacker.stack(trace.offsetOf(layer), widths),
+    backward: programs.differentiated.keeping.backward,
+  };
+}

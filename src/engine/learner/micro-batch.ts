@@ -1,0 +1,54 @@
+import type { Target } from './head';
+import { buildPrefixTree, type PrefixTree } from './prefix-tree';
+
+/** The tokens from `start` on are the targets: each is predicted from all that comes before it. */
+export interface Sequence {
+  tokens: readonly number[];
+  start: number;
+}
+
+export interface MicroBatch {
+  tree: PrefixTree;
+  /** Distinct (node, token) pairs. Equal answers are then scored once. */
+  targets: Target[];
+  /** Each sequence's indices into `targets`. */
+  indices: number[][];
+}
+
+/** A sequence's last token predicts nothing, so it is not a node. */
+export const predictors = ({ tokens }: Sequence): readonly number[] => tokens.slice(0, -1);
+
+export function microBatchOf(sequences: readonly Sequence[]): MicroBatch {
+  if (sequences.some(({ tokens, start }) => start < 1 || start >= tokens.length)) {
+    throw new Error('A sequence needs at least one token of context and one target.');
+  }
+  const tree = buildPrefixTree(sequences.map(predictors));
+  const targets: Target[] = [];
+  const known = new Map<string, number>();
+  const indices = sequences.map(({ tokens, start }, row) =>
+    tokens.slice(start).map((token, i) => {
+      const node = tree.paths[row][start + i - 1];
+      const index = known.get(`${node} ${token}`) ?? targets.push({ node, token }) - 1;
+      known.set(`${node} ${token}`, index);
+      return index;
+    }),
+  );
+  return { tree, targets, indices };
+}
+
+/** From a number for each target to one for each token of each sequence. */
+export function bySequence({ indices }: MicroBatch, numbers: Float32Array): Float32Array[] {
+  return indices.map((row) => Float32Array.from(row, (index) => numbers[index]));
+}
+
+/** The reverse, in which tokens with the same target add up. */
+export function byTarget(
+  { targets, indices }: MicroBatch,
+  numbers: readonly ArrayLike<number>[],
+): Float32Array {
+  const sums = new Float32Array(targets.length);
+  indices.forEach((row, i) => {
+    for (const [t, index] of row.entries()) sums[index] += numbers[i][t];
+  });
+  return sums;
+}
