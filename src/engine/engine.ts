@@ -24,7 +24,7 @@ export const DEFAULT_PLANS: Record<Provider, BatchPlan> = {
     rows: 64,
     promptTokens: 640,
     cacheBytes: 768 * MIB,
-    traceBytes: 3072 * MIB,
+    traceBytes: 2560 * MIB,
   },
   webgpu: {
     batchTokens: 1024,

@@ -5,6 +5,7 @@ import type { BatchPlan } from './engine';
 import { BAND_BYTES } from './graph/narrow';
 import type { Provider } from './graph/onnx';
 import { blockCountFor } from './learner/attention';
+import { bytesOf, layOutTrace, nodeBytes, type TraceLayout } from './learner/trace-layout';
 import type { LoraLayout } from './lora/layout';
 import type { Architecture } from './models/architecture';
 import { attentionKinds } from './models/blocks';
@@ -67,6 +68,8 @@ interface Counts {
   linear: number;
   /** The outputs of a layer's linear parts that its backward pass reads, for one token. */
   outputs: number;
+  /** What a trace holds of a token. */
+  trace: TraceLayout;
 }
 
 /** Finding them builds the family's graph, and choosing a plan asks many times. */
@@ -76,10 +79,13 @@ function countsOf(architecture: Architecture): Counts {
   const known = counted.get(architecture);
   if (known) return known;
   const { linears } = takeInventory(architecture);
+  // The last product only joins the residual stream.
+  const kept = Object.fromEntries(linears.slice(0, -1).map(({ name, outputs }) => [name, outputs]));
   const counts = {
     all: parameterCount(architecture),
     linear: architecture.layers * sum(linears.map(({ inputs, outputs }) => inputs * outputs)),
-    outputs: sum(linears.slice(0, -1).map(({ outputs }) => outputs)),
+    outputs: sum(Object.values(kept)),
+    trace: layOutTrace(architecture, kept),
   };
   counted.set(architecture, counts);
   return counts;
@@ -129,12 +135,13 @@ const UNUSED: Use = { working: 0, kept: 0 };
 
 function samplingBytes(load: Load): Use {
   const { architecture, provider, plan, work } = load;
-  const { layers, hidden, kvHeads, headSize, vocabulary } = architecture;
+  const { layers, kvHeads, headSize, vocabulary } = architecture;
   const rows = Math.min(work.rows, rowLimit(architecture, plan, work.answerTokens));
   const nodes = nodesInBatch({ ...work, rows }, work.promptTokens, plan.promptTokens);
   const cached = 2 * FLOAT * layers * kvHeads * headSize;
   const isTraced = work.learns && canTrace(provider, plan);
-  const byNode = isTraced ? FLOAT * layers * (hidden + countsOf(architecture).outputs) : 0;
+  const { trace } = countsOf(architecture);
+  const byNode = isTraced ? nodeBytes(trace) : 0;
   // A GPU holds a step's cache beside the one before.
   const slots = provider === 'cpu' ? slotsFor(work.answerTokens) : 2 * work.answerTokens;
   const grouped = Math.min(
@@ -143,7 +150,8 @@ function samplingBytes(load: Load): Use {
   );
   const decoding =
     cached * grouped + rows * (cached * slots + 2 * byNode + LIVE_LOGITS.sampler * FLOAT * vocabulary);
-  const traced = work.rows * ((nodes / rows) * byNode + work.answerTokens * (byNode + FLOAT * vocabulary));
+  const traced =
+    work.rows * ((nodes / rows) * byNode + work.answerTokens * (byNode + bytesOf(trace.probabilities)));
   return {
     working: cached * nodes + Math.max(layerBytes(load, nodes, LIVE.forward), decoding),
     kept: isTraced ? Math.min(plan.traceBytes, traced) : 0,

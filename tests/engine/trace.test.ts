@@ -34,9 +34,9 @@ async function compare(engine) {
   using embed = vi.spyOn(TreeLayers.prototype, 'embed');
   const actual = await differentiate(engine, { ...batch, trace });
   expect(embed.mock.calls.length > 0).toBe(held < requests.length);
-  for (const part of ['logprobs', 'gradient']) {
-    expect(relativeError(flatten(actual[part]), flatten(expected[part]))).toBeLessThan(2e-5);
-  }
+  expect(relativeError(flatten(actual.logprobs), flatten(expected.logprobs))).toBeLessThan(2e-5);
+  // The trace holds some numbers in float16.
+  expect(relativeError(flatten(actual.gradient), flatten(expected.gradient))).toBeLessThan(1e-3);
   return held;
 }
 
@@ -54,7 +54,7 @@ describe('a trace replaces the forward pass, with the same gradient', () => {
 
   test('for the answers that fit', async () => {
     const held = [];
-    for (const traceBytes of [1, 2e4, 1e5, 2e5]) {
+    for (const traceBytes of [1, 2e4, 7e4, 14e4]) {
       held.push(await compare(await openEngine(tinySource('llama'), 'cpu', { traceBytes, rows: 8 })));
     }
     expect(held[0]).toBe(0);

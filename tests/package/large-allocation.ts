@@ -11,7 +11,7 @@ function graph(): Uint8Array {
   const w = new OnnxWriter();
   const expanded = w.node('Expand', [w.input('x', 'float32', []), w.integers(SHAPE)]);
   const rows = w.node('ReduceSum', [expanded, w.integers([2])], { keepdims: 0 });
-  return w.finish({ rows }).model;
+  return w.finish({ rows }, () => 'float32').model;
 }
 
 /**

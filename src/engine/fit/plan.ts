@@ -35,7 +35,7 @@ const cutAway = (size: 'traceBytes' | 'keptBytes', steps: number): Cut[] =>
 
 /** In order. These cost some speed, which is worth less than precision. */
 const MILD_CUTS: Cut[] = [
-  ...cutAway('traceBytes', 24),
+  ...cutAway('traceBytes', 40),
   ...cutAway('keptBytes', 8),
   ...cutTo(1 / 2),
   ...cutTo(1 / 4),

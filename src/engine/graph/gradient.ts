@@ -38,6 +38,7 @@ export const gradientRules: { [K in Kind]: Rule<K> | null } = {
   maximum: null,
   atMost: null,
   max: null,
+  cast: null,
   narrow: null,
   narrowRows: null,
   add: (g) => g,

@@ -138,12 +138,12 @@ export class OnnxWriter {
   }
 
   /** `outputs` maps each output's name to the value that it returns. */
-  finish(outputs: Record<string, string>, type: ElementType = 'float32'): OnnxGraph {
+  finish(outputs: Record<string, string>, typeOf: (name: string) => ElementType): OnnxGraph {
     const computed = new Set(this.nodes.map((node) => node.name));
     const renamed = new Map<string, string>();
     for (const [name, value] of Object.entries(outputs)) {
       const source = computed.has(value) && !renamed.has(value) ? value : this.node('Identity', [value]);
-      renamed.set(source, this.outputInfo(name, type).name);
+      renamed.set(source, this.outputInfo(name, typeOf(name)).name);
     }
     const rename = (value: string): string => renamed.get(value) ?? value;
     const model = create(ModelProtoSchema, {
@@ -162,7 +162,7 @@ export class OnnxWriter {
         })),
         initializer: this.initializer,
         input: this.inputInfo,
-        output: Object.keys(outputs).map((name) => this.outputInfo(name, type)),
+        output: Object.keys(outputs).map((name) => this.outputInfo(name, typeOf(name))),
       },
     });
     return { ...this.graph, model: toBinary(ModelProtoSchema, model) };

@@ -3,7 +3,7 @@ import { narrowProduct, narrowRows } from './narrow';
 import { DATA_TYPES, OnnxWriter, type OnnxGraph } from './onnx-writer';
 import { addProduct, dot, matmul } from './products';
 import { sumOfDims } from './shape';
-import { fixed, topologicalOrder, type Kind, type Tensor } from './tensor';
+import { fixed, topologicalOrder, type ElementType, type Kind, type Tensor } from './tensor';
 
 export type { Provider } from './lowering';
 
@@ -48,6 +48,7 @@ const lowerings: { [K in Kind]: Lowering<K> } = {
   },
   narrowProduct,
   narrowRows,
+  cast: (w, args, { attributes }) => w.node('Cast', args, { to: DATA_TYPES[attributes.type] }),
   transpose: (w, args, { attributes }) => w.node('Transpose', args, { perm: attributes.order }),
   reshape: (w, [x], { inputs, shape }) => reshape(w, x, inputs[0].shape, shape),
   expand: (w, [x], { shape }) => w.node('Expand', [x, w.integers(shape)]),
@@ -73,27 +74,30 @@ function lower<K extends Kind>(w: OnnxWriter, args: string[], node: Tensor<K>, p
   return lowerings[node.kind](w, args, node, provider);
 }
 
-/** Writes the nodes behind `outputs` as ONNX. Nodes in `given` become inputs instead of being computed. */
+/** Writes the nodes behind `outputs` as ONNX. A node in `given` is not computed: its replacement stands for it. */
 export function toOnnx(
   outputs: Record<string, Tensor>,
   provider: Provider,
-  given: Record<string, Tensor> = {},
+  given: ReadonlyMap<Tensor, Tensor> = new Map(),
   w = new OnnxWriter(),
 ): OnnxGraph {
-  const givenNames = new Map(Object.entries(given).map(([name, node]) => [node, name]));
   const values = new Map<Tensor, string>();
   const valueOf = (node: Tensor): string => values.get(node) ?? '';
-  for (const node of topologicalOrder(Object.values(outputs), (node) => givenNames.has(node))) {
-    const name = givenNames.get(node);
-    const value = name
-      ? w.input(name, 'float32', node.shape)
-      : lower(w, node.inputs.map(valueOf), node, provider);
-    values.set(node, value);
+  function write(roots: Tensor[]): void {
+    for (const node of topologicalOrder(roots, (node) => given.has(node))) {
+      const replacement = given.get(node);
+      if (replacement) write([replacement]);
+      values.set(
+        node,
+        replacement ? valueOf(replacement) : lower(w, node.inputs.map(valueOf), node, provider),
+      );
+    }
   }
-  // Only an input that is passed through, to upload it, can have another type.
-  const [first] = Object.values(outputs) as (Tensor | undefined)[];
+  write(Object.values(outputs));
+  const typeOf = (node: Tensor): ElementType =>
+    node.is('input') || node.is('cast') ? node.attributes.type : 'float32';
   return w.finish(
     Object.fromEntries(Object.entries(outputs).map(([name, node]) => [name, valueOf(node)])),
-    first?.is('input') ? first.attributes.type : 'float32',
+    (name) => typeOf(outputs[name]),
   );
 }

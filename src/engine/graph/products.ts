@@ -3,7 +3,7 @@ import { reshape, swapLastAxes, type Lowering, type Provider } from './lowering'
 import type { OnnxWriter } from './onnx-writer';
 import type { Tensor } from './tensor';
 
-/** WebGPU's Gemm is slow. Up to this inner size that matters less than the dispatch which it saves. */
+/** The most that an adapter's rank is likely to be. */
 const THIN = 128;
 
 function product(
@@ -18,6 +18,10 @@ function product(
   if (provider === 'cpu') {
     const attributes = { transA: Number(transposeA), transB: Number(transposeB) };
     if (node.rank > 2) return w.fused('FusedMatMul', [a, b], attributes);
+    // A thin result is quicker to make with its long side last.
+    if (transposeA && !transposeB && Number(node.dim(1)) <= THIN && Number(node.dim(0)) > THIN) {
+      return swapLastAxes(w, w.node('Gemm', [b, a], attributes), 2);
+    }
     // The runtime packs a right operand into a copy, but reads a left one where it lies. For the few rows of a
     // decoding step, (W·xᵀ)ᵀ is as fast as a packed constant, and the model is held only once.
     return !transposeA && right.is('constant')
@@ -38,6 +42,7 @@ export const matmul: Lowering<'matmul'> = product;
 
 export const addProduct: Lowering<'addProduct'> = (w, args, node, provider) => {
   const { transposeA, transposeB, scale } = node.attributes;
+  // WebGPU's Gemm is slow, but in a thin product that matters less than the dispatch which it saves.
   if (provider === 'cpu' || Number(node.inputs[0].dim(transposeA ? 0 : 1)) <= THIN) {
     const attributes = { transA: Number(transposeA), transB: Number(transposeB), alpha: { float: scale } };
     return w.node('Gemm', args, attributes);

@@ -38,6 +38,8 @@ export interface Operators {
   narrow: { packing?: Packing };
   narrowProduct: { packing?: Packing; transposeB: boolean };
   narrowRows: { packing?: Packing };
+  /** For numbers that are stored between graphs. No other operator reads or gives float16. */
+  cast: { type: 'float32' | 'float16' };
   transpose: { order: readonly number[] };
   reshape: object;
   expand: object;
@@ -142,6 +144,10 @@ export class Tensor<K extends Kind = Kind> {
   /** The sum of products along the last axis, which is kept with size 1. */
   dot(other: Tensor): Tensor {
     return new Tensor('dot', [this, other], this.shape.with(-1, 1), {});
+  }
+
+  cast(type: 'float32' | 'float16'): Tensor {
+    return new Tensor('cast', [this], this.shape, { type });
   }
 
   transpose(...order: number[]): Tensor {

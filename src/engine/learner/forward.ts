@@ -6,6 +6,7 @@ import type { LayerPair } from './layer-programs';
 import type { MicroBatch } from './micro-batch';
 import { Stacker } from './stacker';
 import type { Draw, Trace, TracedAnswer } from './trace';
+import { bytesOf } from './trace-layout';
 import type { PlacedTree, TreeLayers } from './tree-layers';
 
 export interface Forward {
@@ -22,8 +23,9 @@ function intoPool(device: Device, values: Record<string, Value>, lease: Lease): 
   const moved: Feeds = { ...values };
   for (const [name, value] of Object.entries(values)) {
     const numbers = device.view(value);
-    if (numbers.length > LARGEST_POOLED) continue;
-    const data = lease.take(numbers.length);
+    if (numbers.byteLength > LARGEST_POOLED) continue;
+    const { buffer, byteOffset } = lease.take(numbers.byteLength);
+    const data = new Float32Array(buffer, byteOffset, numbers.length);
     data.set(numbers);
     moved[name] = { data, dims: value.dims };
     free([value]);
@@ -59,18 +61,18 @@ export function recallForward(
   { trace, answers }: { trace: Trace; answers: readonly TracedAnswer[] },
   scope: Scope,
 ): Forward {
-  const nodes: Float32Array[] = [];
+  const nodes: Uint8Array[] = [];
   const draws: Draw[] = [];
   answers.forEach((answer, i) => {
     tree.paths[i].forEach((node, at) => (nodes[node] = answer.nodes[at]));
     indices[i].forEach((target, at) => (draws[target] = answer.draws[at]));
   });
-  const { layers, hidden, widths } = trace.shape;
-  const stacker = scope.own(new Stacker(nodes, trace.layerWidth));
+  const { layers, layer: columns, last } = trace.layout;
+  const stacker = scope.own(new Stacker(nodes, bytesOf(...columns)));
   return {
-    x: stacker.stack(trace.offsetOf(layers), { x: hidden }).x,
+    x: stacker.stack(trace.offsetOf(layers), [last]).x,
     draws,
-    held: (layer) => stacker.stack(trace.offsetOf(layer), widths),
-    backward: programs.differentiated.keeping.backward,
+    held: (layer) => stacker.stack(trace.offsetOf(layer), columns),
+    backward: programs.differentiated.tracing.backward,
   };
 }

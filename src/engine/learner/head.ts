@@ -8,6 +8,7 @@ import type { Program } from '../runtime/device';
 import { free, type Feeds, type HostArray, type Scope, type Value } from '../runtime/value';
 import { Stacker } from './stacker';
 import type { Draw } from './trace';
+import { bytesOf, PROBABILITY_SCALE, probabilitiesOf } from './trace-layout';
 
 /** A token whose log-probability is wanted, and the tree node that predicts it. */
 export interface Target {
@@ -88,7 +89,10 @@ export class Head {
         plain: device.program({ logTotal: next }),
         withMean: device.program({ logTotal: next, mean: nextMean }),
         meanOnly: device.program({
-          mean: mean.addProduct(input('probabilities', ['N', rows]).matmul(piece)),
+          mean: mean.addProduct(
+            input('probabilities', ['N', rows], 'float16').cast('float32').matmul(piece),
+            1 / PROBABILITY_SCALE,
+          ),
         }),
       };
     };
@@ -135,17 +139,17 @@ export class Head {
     { differentiable, draws }: HeadOptions,
     scope: Scope,
   ): Promise<void> {
-    const width = this.folds[0].rows;
+    const bytes = bytesOf(probabilitiesOf(this.folds[0].rows));
     using drawn =
       draws &&
       new Stacker(
         draws.map(({ probabilities }) => probabilities),
-        width,
+        bytes,
       );
     for (const [i, { rows, plain, withMean, meanOnly }] of this.folds.entries()) {
       const feeds = { ...state, ...this.model.head.pieces[i].feeds('piece') };
       const next = drawn
-        ? await meanOnly({ ...feeds, ...drawn.stack(i * width, { probabilities: rows }) })
+        ? await meanOnly({ ...feeds, ...drawn.stack(i * bytes, [probabilitiesOf(rows)]) })
         : await (differentiable ? withMean : plain)(feeds);
       free((Object.keys(next) as (keyof State)[]).map((name) => state[name]));
       Object.assign(state, scope.ownAll(next));

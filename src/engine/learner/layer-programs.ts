@@ -6,6 +6,7 @@ import { inputsOf } from '../models/frozen';
 import type { Model } from '../models/model';
 import type { Program } from '../runtime/device';
 import { attendInBlocks } from './attention';
+import { asStored, layOutTrace, type Column } from './trace-layout';
 
 /** A forward program, and the backward program that takes `x` and what the forward one returned besides `y`. */
 export interface LayerPair {
@@ -14,7 +15,7 @@ export interface LayerPair {
   backward: Program<'dx' | 'gradient'>;
 }
 
-/** The two ways to differentiate a layer. */
+/** The ways to differentiate a layer. */
 export interface Differentiated {
   /** Holds only the layer's input between the passes. */
   recomputing: LayerPair;
@@ -22,8 +23,8 @@ export interface Differentiated {
   keeping: LayerPair;
   /** The width of each of those, by its linear layer's name. */
   keptWidths: Record<string, number>;
-  /** As `LayerPrograms.prefill`, and also returns what `keeping` holds. */
-  keepingPrefill: Program;
+  /** As `keeping`, with the products as a trace holds them. The forward program is also a `prefill`. */
+  tracing: LayerPair;
 }
 
 /** One layer over the T nodes of a prefix tree, with every weight as an input, so that it serves every layer. */
@@ -77,14 +78,28 @@ export class LayerPrograms {
     const needed = new Set(topologicalOrder(Object.values(outputs)));
     const entries = Object.entries(this.products).filter(([, node]) => needed.has(node));
     const kept = Object.fromEntries(entries);
+    const keptWidths = Object.fromEntries(entries.map(([name, node]) => [name, fixed(node.dim(1))]));
+    const pair = (columns: readonly Column[], others: Record<string, Tensor>): LayerPair => {
+      const fed = ({ name, type }: Column): Tensor => {
+        const stored = input(name, kept[name].shape, type);
+        return type === 'float32' ? stored : stored.cast('float32');
+      };
+      const stored = columns.map((column) => [column.name, asStored(kept[column.name], column)] as const);
+      const given = new Map(columns.map((column) => [kept[column.name], fed(column)]));
+      return {
+        forward: device.program({ ...Object.fromEntries(stored), ...others }),
+        backward: device.program(outputs, { given }),
+      };
+    };
+    const [, ...traced] = layOutTrace(this.model.architecture, keptWidths).layer;
     return {
       recomputing: { forward: this.forward, backward: device.program(outputs) },
-      keeping: {
-        forward: device.program({ ...kept, y }),
-        backward: device.program(outputs, { given: kept }),
-      },
-      keptWidths: Object.fromEntries(entries.map(([name, node]) => [name, fixed(node.dim(1))])),
-      keepingPrefill: device.program({ ...kept, ...this.outputs }),
+      keeping: pair(
+        traced.map((column) => ({ ...column, type: 'float32' })),
+        { y },
+      ),
+      keptWidths,
+      tracing: pair(traced, this.outputs),
     };
   }
 }

@@ -1,33 +1,34 @@
-import { discard, type HostArray } from '../runtime/value';
+import { discard, type Feeds } from '../runtime/value';
+import { bytesOf, type Column } from './trace-layout';
 
-/** Gathers columns of many arrays into matrices. Each use overwrites the last, so one buffer serves a whole pass. */
+/** Gathers columns of many rows into matrices. Each use overwrites the last, so one buffer serves a whole pass. */
 export class Stacker implements Disposable {
-  private readonly buffer: Float32Array;
+  private readonly bytes: Uint8Array;
 
   constructor(
-    private readonly rows: readonly Float32Array[],
-    width: number,
+    private readonly rows: readonly Uint8Array[],
+    mostBytes: number,
   ) {
-    this.buffer = new Float32Array(rows.length * width);
+    this.bytes = new Uint8Array(rows.length * mostBytes);
   }
 
-  /** A matrix for each of `widths`, from consecutive columns that start at `offset`. */
-  stack<Name extends string>(offset: number, widths: Record<Name, number>): Record<Name, HostArray> {
-    const { rows, buffer } = this;
-    let column = 0;
-    const entries = Object.entries<number>(widths).map(([name, width]) => {
-      const data = buffer.subarray(rows.length * column, rows.length * (column + width));
-      const from = offset + column;
-      rows.forEach((row, i) => {
-        data.set(row.subarray(from, from + width), i * width);
-      });
-      column += width;
-      return [name, { data, dims: [rows.length, width] }];
-    });
-    return Object.fromEntries(entries) as Record<Name, HostArray>;
+  /** A matrix for each of `columns`, which lie side by side from byte `offset` of each row. */
+  stack(offset: number, columns: readonly Column[]): Feeds {
+    const { rows, bytes } = this;
+    const feeds: Feeds = {};
+    let before = 0;
+    for (const column of columns) {
+      const [from, length, start] = [offset + before, bytesOf(column), rows.length * before];
+      for (const [i, row] of rows.entries()) bytes.set(row.subarray(from, from + length), start + i * length);
+      const Numbers = column.type === 'float32' ? Float32Array : Uint16Array;
+      const data = new Numbers(bytes.buffer as ArrayBuffer, start, rows.length * column.width);
+      feeds[column.name] = { data, dims: [rows.length, column.width] };
+      before += length;
+    }
+    return feeds;
   }
 
   [Symbol.dispose](): void {
-    discard(this.buffer);
+    discard(this.bytes);
   }
 }

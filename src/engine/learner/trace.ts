@@ -2,57 +2,45 @@
  * Sampling an answer is also its forward pass. A trace holds what the sampler computed, so that the learner can
  * go straight to the backward pass. It is valid until the adapter changes.
  */
-import { sum } from '../../shared/statistics';
 import type { Lease } from '../runtime/pool';
+import { bytesOf, nodeBytes, type TraceLayout } from './trace-layout';
 
 /** The probabilities that a token was drawn from, and its own log-probability. */
 export interface Draw {
-  probabilities: Float32Array;
+  probabilities: Uint8Array;
   logprob: number;
 }
 
 /** One sampled answer. The sampler fills it in until it ends or is dropped. */
 export interface TracedAnswer {
-  /** For each token that predicts another, from the prompt's first: see `Trace.offsetOf`. */
-  nodes: Float32Array[];
+  /** For each token that predicts another, from the prompt's first. */
+  nodes: Uint8Array[];
   /** For each token of the answer. */
   draws: Draw[];
   isDropped: boolean;
 }
 
-export interface TraceShape {
-  layers: number;
-  hidden: number;
-  vocabulary: number;
-  /** What is held of each layer, in order: its input `x`, and then its products. */
-  widths: Record<string, number>;
-}
-
 export class Trace implements Disposable {
-  readonly layerWidth: number;
+  private readonly nodeLength: number;
   private readonly answers: TracedAnswer[] = [];
   private readonly byTokens = new Map<string, TracedAnswer>();
   /** How many answers use each array. Those to one prompt share its nodes. */
-  private readonly users = new Map<Float32Array, number>();
+  private readonly users = new Map<Uint8Array, number>();
   /** The arrays of dropped answers, by length. */
-  private readonly spare = new Map<number, Float32Array[]>();
+  private readonly spare = new Map<number, Uint8Array[]>();
   private bytes = 0;
 
   constructor(
-    readonly shape: TraceShape,
+    readonly layout: TraceLayout,
     private readonly lease: Lease,
     private limitBytes: number,
   ) {
-    this.layerWidth = sum(Object.values(shape.widths));
+    this.nodeLength = nodeBytes(layout);
   }
 
-  /** Where a layer's numbers start in a node. After the last layer comes its output. */
+  /** The byte at which a layer starts in a node. */
   offsetOf(layer: number): number {
-    return layer * this.layerWidth;
-  }
-
-  private get nodeLength(): number {
-    return this.offsetOf(this.shape.layers) + this.shape.hidden;
+    return layer * bytesOf(...this.layout.layer);
   }
 
   /**
@@ -61,9 +49,9 @@ export class Trace implements Disposable {
    */
   begin(paths: readonly (readonly number[])[]): {
     answers: TracedAnswer[];
-    nodes: Map<number, Float32Array>;
+    nodes: Map<number, Uint8Array>;
   } {
-    const nodes = new Map<number, Float32Array>();
+    const nodes = new Map<number, Uint8Array>();
     const answers = paths.map((path): TracedAnswer => {
       const fresh = path.filter((node) => !nodes.has(node));
       if (!this.hasRoom(this.nodeLength, fresh.length)) {
@@ -71,7 +59,7 @@ export class Trace implements Disposable {
       }
       for (const node of fresh) nodes.set(node, this.allocate(this.nodeLength));
       const answer = {
-        nodes: path.map((node) => this.use(nodes.get(node) as Float32Array)),
+        nodes: path.map((node) => this.use(nodes.get(node) as Uint8Array)),
         draws: [],
         isDropped: false,
       };
@@ -82,13 +70,13 @@ export class Trace implements Disposable {
   }
 
   /** Returns the array of the answer's next node, unless it had to be dropped. */
-  addNode(answer: TracedAnswer): Float32Array | undefined {
+  addNode(answer: TracedAnswer): Uint8Array | undefined {
     const node = this.grow(answer, this.nodeLength);
     if (node) answer.nodes.push(node);
     return node;
   }
 
-  addDraw(answer: TracedAnswer, from: Float32Array, logprob: number): void {
+  addDraw(answer: TracedAnswer, from: Uint8Array, logprob: number): void {
     const probabilities = this.grow(answer, from.length);
     if (!probabilities) return;
     probabilities.set(from);
@@ -116,7 +104,7 @@ export class Trace implements Disposable {
   }
 
   /** Makes room by dropping the latest answers, so that those which remain share few prompts. */
-  private grow(answer: TracedAnswer, length: number): Float32Array | undefined {
+  private grow(answer: TracedAnswer, length: number): Uint8Array | undefined {
     while (!answer.isDropped && !this.hasRoom(length, 1)) {
       this.drop(this.answers[this.answers.length - 1]);
     }
@@ -124,17 +112,17 @@ export class Trace implements Disposable {
   }
 
   private hasRoom(length: number, count: number): boolean {
-    return this.bytes + 4 * length * (count - (this.spare.get(length)?.length ?? 0)) <= this.limitBytes;
+    return this.bytes + length * (count - (this.spare.get(length)?.length ?? 0)) <= this.limitBytes;
   }
 
-  private allocate(length: number): Float32Array {
+  private allocate(length: number): Uint8Array {
     const spare = this.spare.get(length)?.pop();
     if (spare) return spare;
-    this.bytes += 4 * length;
+    this.bytes += length;
     return this.lease.take(length);
   }
 
-  private use(array: Float32Array): Float32Array {
+  private use(array: Uint8Array): Uint8Array {
     this.users.set(array, (this.users.get(array) ?? 0) + 1);
     return array;
   }

@@ -11,8 +11,8 @@ import { discard, free, Value, type Feeds, type HostArray } from './value';
 export type Program<Name extends string = string> = (feeds: Feeds) => Promise<Record<Name, Value>>;
 
 export interface ProgramOptions {
-  /** Intermediate nodes that are fed under these names rather than computed. */
-  given?: Record<string, Tensor>;
+  /** Intermediate nodes that are not computed, each with what is fed in its place. */
+  given?: ReadonlyMap<Tensor, Tensor>;
   /** Outputs that the host will read, which then need no separate download. */
   forHost?: readonly string[];
   /** Lets nodes run on the CPU. WebGPU has no operator that copies bytes, so their upload needs it. */

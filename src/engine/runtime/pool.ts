@@ -4,18 +4,19 @@
  */
 import { discard } from './value';
 
-/** In numbers. A page of a chunk takes no memory until it is first written. */
-const CHUNK = 2 ** 26;
+/** In bytes. A page of a chunk takes no memory until it is first written. */
+const CHUNK = 2 ** 28;
 /** Bounds what is wasted at the end of a chunk. */
 export const LARGEST_POOLED = CHUNK / 4;
+const ALIGNMENT = 64;
 
 /** The use of a whole pool. Its arrays hold old numbers at first, and are invalid once it is disposed of. */
 export interface Lease extends Disposable {
-  take(length: number): Float32Array;
+  take(bytes: number): Uint8Array;
 }
 
 export class Pool implements Disposable {
-  private readonly chunks: Float32Array[] = [];
+  private readonly chunks: Uint8Array[] = [];
   private isLeased = false;
 
   /** A pool has one user at a time. */
@@ -24,11 +25,12 @@ export class Pool implements Disposable {
     this.isLeased = true;
     let [chunk, used, isOver] = [0, 0, false];
     return {
-      take: (length): Float32Array => {
-        if (isOver || length > LARGEST_POOLED) throw new Error(`A pool cannot give ${length} numbers now.`);
-        if (used + length > CHUNK) [chunk, used] = [chunk + 1, 0];
-        used += length;
-        return (this.chunks[chunk] ??= new Float32Array(CHUNK)).subarray(used - length, used);
+      take: (bytes): Uint8Array => {
+        if (isOver || bytes > LARGEST_POOLED) throw new Error(`A pool cannot give ${bytes} bytes now.`);
+        if (used + bytes > CHUNK) [chunk, used] = [chunk + 1, 0];
+        const start = used;
+        used += ALIGNMENT * Math.ceil(bytes / ALIGNMENT);
+        return (this.chunks[chunk] ??= new Uint8Array(CHUNK)).subarray(start, start + bytes);
       },
       [Symbol.dispose]: (): void => {
         if (!isOver) this.isLeased = false;

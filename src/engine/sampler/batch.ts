@@ -43,7 +43,7 @@ export class DecodingBatch {
     private readonly rows: readonly Row[],
     private readonly options: SampleOptions,
   ) {
-    this.tracer = options.trace && new Tracer(options.trace, model.layers.model.device, tree.paths);
+    this.tracer = options.trace && new Tracer(options.trace, tree.paths);
   }
 
   async run(): Promise<void> {
@@ -70,7 +70,7 @@ export class DecodingBatch {
       const results = step.ownAll(await this.programs.step(feeds));
       tracing?.stepped(
         active.map((row) => (this.finished.has(row) ? undefined : row)),
-        results,
+        decoder.tracing(tracing.trace.layout).nodeParts.map((name) => results[name]),
       );
       await this.extend(active, results.x, [...active.keys()]);
 
@@ -94,7 +94,7 @@ export class DecodingBatch {
 
   private get programs(): DecodingPrograms {
     const { decoder } = this.model;
-    return this.tracing ? decoder.tracing(Object.keys(this.tracing.trace.shape.widths)) : decoder.plain;
+    return this.tracing ? decoder.tracing(this.tracing.trace.layout) : decoder.plain;
   }
 
   /** Runs the prompts' tree. Returns the last layer's output, and every layer's keys and values. */
@@ -102,7 +102,7 @@ export class DecodingBatch {
     const { layers, adapter } = this.model;
     const { tracing } = this;
     const { programs, feeds } = await layers.place(this.tree, adapter, scope);
-    const prefill = tracing ? programs.differentiated.keepingPrefill : programs.prefill;
+    const prefill = tracing ? programs.differentiated.tracing.forward : programs.prefill;
     const cached = [];
     let x = scope.own(await layers.embed(this.tree));
     for (const layer of layers.model.layers.keys()) {

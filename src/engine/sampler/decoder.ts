@@ -1,4 +1,5 @@
 import { concat, constant, fixed, input, type Tensor } from '../graph/tensor';
+import { asStored, PROBABILITY_SCALE, type TraceLayout } from '../learner/trace-layout';
 import { attentionKinds, createBlocks } from '../models/blocks';
 import type { Model } from '../models/model';
 import type { Program } from '../runtime/device';
@@ -13,6 +14,11 @@ export interface DecodingPrograms {
   step: Program;
   /** From the `rows` of a last layer's output `x` to the next tokens, as `choice`. */
   choose: Program;
+}
+
+export interface TracingPrograms extends DecodingPrograms {
+  /** The step's outputs whose rows, side by side, are a trace's nodes. */
+  nodeParts: string[];
 }
 
 /** The CPU's kernel goes over a wide matrix more than once, which is cheap only while it is in the cache. */
@@ -37,7 +43,7 @@ export class Decoder {
   private readonly chosen: ReturnType<typeof chooseTokens>;
   /** Each layer's input `x`, and the outputs of its linear parts. */
   private readonly activations: Record<string, Tensor>[] = [];
-  private traced?: DecodingPrograms;
+  private traced?: TracingPrograms;
 
   constructor(
     private readonly model: Model,
@@ -82,17 +88,28 @@ export class Decoder {
     };
   }
 
-  /** The step also returns each layer's activations of these names side by side, as `traceN`, and the choice its `probabilities`. */
-  tracing(names: readonly string[]): DecodingPrograms {
+  /** The step also returns what a trace holds of each row, and the choice its `probabilities`. */
+  tracing({ layer: columns, probabilities }: TraceLayout): TracingPrograms {
     if (this.traced) return this.traced;
     const { device } = this.model;
-    const outputs = { ...this.stepOutputs };
-    this.activations.forEach((byName, layer) => {
-      outputs[`trace${layer}`] = concat(
+    // Each output has a cost of its own, so a layer's narrow activations are joined into one.
+    const parts = this.activations.flatMap((byName) => [
+      concat(
         1,
-        names.map((name) => byName[name]),
-      );
+        columns.flatMap(({ name, type }) => (type === 'float32' ? byName[name] : [])),
+      ),
+      ...columns.flatMap((column) =>
+        column.type === 'float32' ? [] : asStored(byName[column.name], column),
+      ),
+    ]);
+    const outputs = Object.fromEntries(parts.map((part, i) => [`trace${i}`, part]));
+    return (this.traced = {
+      step: device.program({ ...this.stepOutputs, ...outputs }),
+      choose: device.program({
+        choice: this.chosen.choice,
+        probabilities: asStored(this.chosen.probabilities.mul(PROBABILITY_SCALE), probabilities),
+      }),
+      nodeParts: [...Object.keys(outputs), 'x'],
     });
-    return (this.traced = { step: device.program(outputs), choose: device.program(this.chosen) });
   }
 }

@@ -1,5 +1,6 @@
 import { buildPrefixTree, planBatches } from '../learner/prefix-tree';
 import { Trace } from '../learner/trace';
+import { layOutTrace } from '../learner/trace-layout';
 import type { TreeLayers } from '../learner/tree-layers';
 import type { Layered } from '../lora/layered';
 import type { ModelPlan } from '../models/model';
@@ -33,9 +34,7 @@ export class Sampler {
   newTrace(): Trace | undefined {
     const { architecture, device } = this.layers.model;
     const lease = canTrace(device.kind, this.plan) ? device.pool?.lease() : undefined;
-    const { layers, hidden, vocabulary } = architecture;
-    const widths = { x: hidden, ...this.layers.keptWidths };
-    return lease && new Trace({ layers, hidden, vocabulary, widths }, lease, this.plan.traceBytes);
+    return lease && new Trace(layOutTrace(architecture, this.layers.keptWidths), lease, this.plan.traceBytes);
   }
 
   async sample(

@@ -1,18 +1,23 @@
 /** Copies one batch's results into a trace. */
 import type { Trace, TracedAnswer } from '../learner/trace';
-import type { Device } from '../runtime/device';
+import { bytesOf } from '../learner/trace-layout';
 import type { Value } from '../runtime/value';
 
 type Results = Record<string, Value>;
 
+function rowsOf({ tensor, dims }: Value): { rowBytes: number; row: (index: number) => Uint8Array } {
+  const { buffer, byteOffset, byteLength } = tensor.data as ArrayBufferView;
+  const rowBytes = byteLength / dims[0];
+  return { rowBytes, row: (index) => new Uint8Array(buffer, byteOffset + index * rowBytes, rowBytes) };
+}
+
 export class Tracer {
   /** One for each of the batch's rows. */
   readonly answers: TracedAnswer[];
-  private readonly promptNodes: Map<number, Float32Array>;
+  private readonly promptNodes: Map<number, Uint8Array>;
 
   constructor(
     readonly trace: Trace,
-    private readonly device: Device,
     paths: readonly (readonly number[])[],
   ) {
     ({ answers: this.answers, nodes: this.promptNodes } = trace.begin(paths));
@@ -24,34 +29,31 @@ export class Tracer {
 
   /** Takes a layer's activations over the prompts' tree, or after the last layer its output `x` alone. */
   prefilled(layer: number, results: Results): void {
-    let offset = this.trace.offsetOf(layer);
-    for (const name of Object.keys(this.trace.shape.widths).filter((held) => held in results)) {
-      this.copyRows(results[name], this.promptNodes, offset);
-      offset += results[name].dims[1];
-    }
+    const matrices = this.trace.layout.layer.flatMap(({ name }) => (name in results ? [results[name]] : []));
+    this.copy(matrices, this.promptNodes, layer);
   }
 
   /** `rows` gives each row of the results its place in the batch, unless it has finished. */
-  stepped(rows: readonly (number | undefined)[], results: Results): void {
+  stepped(rows: readonly (number | undefined)[], matrices: readonly Value[]): void {
     const answers = rows.map((row) => (row === undefined ? undefined : this.answers[row]));
     const added = answers.map((answer) => answer && this.trace.addNode(answer));
     // Making room for one row may have dropped another.
     const nodes = new Map(added.flatMap((node, i) => (node && !answers[i]?.isDropped ? [[i, node]] : [])));
-    const { layers } = this.trace.shape;
-    for (let layer = 0; layer <= layers; layer++) {
-      this.copyRows(results[layer < layers ? `trace${layer}` : 'x'], nodes, this.trace.offsetOf(layer));
-    }
+    this.copy(matrices, nodes, 0);
   }
 
   /** Row `i` of `probabilities` gave the batch's `row` a token. */
   drew(row: number, probabilities: Value, i: number, logprob: number): void {
-    const start = i * probabilities.dims[1];
-    const from = this.device.view(probabilities).subarray(start, start + this.trace.shape.vocabulary);
-    this.trace.addDraw(this.answers[row], from, logprob);
+    const unpadded = rowsOf(probabilities).row(i).subarray(0, bytesOf(this.trace.layout.probabilities));
+    this.trace.addDraw(this.answers[row], unpadded, logprob);
   }
 
-  private copyRows(matrix: Value, targets: ReadonlyMap<number, Float32Array>, offset: number): void {
-    const [data, width] = [this.device.view(matrix), matrix.dims[1]];
-    for (const [row, target] of targets) target.set(data.subarray(row * width, (row + 1) * width), offset);
+  /** Puts the matrices' rows side by side in their nodes, from the start of `layer` on. */
+  private copy(matrices: readonly Value[], nodes: ReadonlyMap<number, Uint8Array>, layer: number): void {
+    let offset = this.trace.offsetOf(layer);
+    for (const { rowBytes, row } of matrices.map(rowsOf)) {
+      for (const [index, node] of nodes) node.set(row(index), offset);
+      offset += rowBytes;
+    }
   }
 }

@@ -142,5 +142,5 @@ export function encodeGraph(
 ): Uint8Array {
   const outputs = decoderOutputs(architecture, weights);
   // WebGPU's forms run on every provider, and leave a tied matrix where it is.
-  return toOnnx(outputs, 'webgpu', {}, new DecoderWriter(architecture, files, outputs)).model;
+  return toOnnx(outputs, 'webgpu', new Map(), new DecoderWriter(architecture, files, outputs)).model;
 }
