@@ -130,6 +130,18 @@ describe('the choice', () => {
     const smallCard = card({ free: weigh(onCard, plan, 0).neededBytes - 1 });
     expect(sizeUp(moved, smallCard).sizing).toMatchObject({ fits: true, precision: 'int8' });
   });
+
+  it('asks no room for a trace of a run that began without one', () => {
+    const { traceBytes: _, ...plan } = { ...DEFAULT_PLANS.cpu, keptBytes: 0, precision: 'float32' };
+    const room = cpu(weigh(load, { ...plan, traceBytes: 0 }, 0).neededBytes);
+    expect(size(room, { precision: 'float32', kept: { device: 'cpu', threads: 1, plan } }).fits).toBe(true);
+  });
+
+  it('speaks of smaller batches only when they are', () => {
+    const usual = usualFit(load, 'float32');
+    expect(size(cpu(usual.neededBytes)).message).toMatch(/^With 32-bit weights and some work done twice it/);
+    expect(size(cpu(spare(leastWithinReason(load, 'float32')))).message).toMatch(/smaller batches/);
+  });
 });
 
 describe('a refusal', () => {

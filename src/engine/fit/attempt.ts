@@ -25,11 +25,9 @@ export function attempt(request: SizeRequest, ground: Ground): Fit {
   const precisions = candidatesFor(request, ground);
   const { kept, isFixed } = request;
   if (kept?.device === ground.provider) {
-    const fit = weigh(
-      load,
-      { ...DEFAULT_PLANS[kept.device], ...kept.plan, precision: precisions[0] },
-      budget,
-    );
+    // An older plan lacks some sizes. It set no memory aside for a trace.
+    const older = { ...DEFAULT_PLANS[kept.device], traceBytes: 0 };
+    const fit = weigh(load, { ...older, ...kept.plan, precision: precisions[0] }, budget);
     // Only the CPU repeats itself to the bit, so only there does another plan lose anything.
     if (fit.fits || ground.provider === 'cpu') return fit;
   }

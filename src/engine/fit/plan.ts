@@ -29,8 +29,10 @@ const SIZES = ['cacheBytes', 'rows', 'promptTokens', 'batchTokens'] as const;
 const cutTo = (share: number): Cut[] =>
   SIZES.map((size) => (usual) => ({ [size]: Math.floor(share * usual[size]) }));
 
+type Kept = 'traceBytes' | 'keptBytes';
+
 /** Whatever is kept saves its share of a forward pass, so it is given up a little at a time. */
-const cutAway = (size: 'traceBytes' | 'keptBytes', steps: number): Cut[] =>
+const cutAway = (size: Kept, steps: number): Cut[] =>
   Array.from({ length: steps }, (_, i) => (usual) => ({ [size]: (usual[size] * (steps - 1 - i)) / steps }));
 
 /** In order. These cost some speed, which is worth less than precision. */
@@ -44,17 +46,21 @@ const MILD_CUTS: Cut[] = [
 /** These cost much, and are for when no precision is left to give up. */
 const ALL_CUTS: Cut[] = [...MILD_CUTS, ...cutTo(1 / 8), ...cutTo(1 / 16)];
 
-export function hasSmallerBatches(plan: BatchPlan, provider: Provider): boolean {
-  return [...SIZES, ...(['keptBytes', 'traceBytes'] as const)].some(
-    (size) => plan[size] < DEFAULT_PLANS[provider][size],
-  );
+/** What a plan gives up to save memory, in a user's words. */
+export function savingsOf(plan: BatchPlan, provider: Provider): string[] {
+  const isCut = (size: (typeof SIZES)[number] | Kept): boolean => plan[size] < DEFAULT_PLANS[provider][size];
+  return [
+    ...(isCut('traceBytes') || isCut('keptBytes') ? ['some work done twice'] : []),
+    ...(SIZES.some(isCut) ? ['smaller batches'] : []),
+    ...(plan.samplerCopy === false ? ['slower sampling'] : []),
+  ];
 }
 
 /** How one plan stands against a budget. */
 export function weigh({ besideBytes = 0, ...load }: Load, plan: Fit['plan'], budget: number): Fit {
   const estimate = estimateMemory({ ...load, plan });
   const neededBytes = estimate.total + besideBytes;
-  const isShrunk = plan.samplerCopy === false || hasSmallerBatches(plan, load.provider);
+  const isShrunk = savingsOf(plan, load.provider).length > 0;
   return { plan, estimate, neededBytes, fits: neededBytes <= budget, isShrunk };
 }
 

@@ -3,7 +3,7 @@ import { InputError } from '../../shared/errors';
 import { describeRoom, limitOf, needFigure, whereCapIs, weightsAt, type Sizing } from '../../shared/memory';
 import type { BatchPlan } from '../engine';
 import { attempt, candidatesFor, loadOf } from './attempt';
-import { hasSmallerBatches, leastWithinReason, usualFit, type Fit } from './plan';
+import { leastWithinReason, savingsOf, usualFit, type Fit } from './plan';
 import type { Ground, SizeRequest } from './request';
 import { waysOut } from './ways-out';
 
@@ -37,8 +37,7 @@ function note(request: SizeRequest, ground: Ground, fit: Fit): string {
   const { room } = ground;
   const how = new Intl.ListFormat('en-GB').format([
     weightsAt(fit.plan.precision),
-    ...(hasSmallerBatches(fit.plan, ground.provider) ? ['smaller batches'] : []),
-    ...(fit.plan.samplerCopy === false ? ['slower sampling'] : []),
+    ...savingsOf(fit.plan, ground.provider),
   ]);
   const unchecked =
     limitOf(room) === Infinity ? ` To have it checked, set a graphics memory cap ${whereCapIs(true)}.` : '';
