@@ -63,7 +63,7 @@ export interface StepMetrics {
   kl?: number;
   /** Share of tokens whose update was clipped. */
   clipped?: number;
-  /** Mean absolute difference between the sampler's and the learner's log-probabilities. */
+  /** Mean absolute difference between the sampler's and the learner's log-probabilities. 0 where the learner reuses them. */
   samplerGap?: number;
   /** Seconds by phase. */
   phases?: Record<string, number>;

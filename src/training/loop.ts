@@ -1,5 +1,5 @@
 import type { Policy } from '../rollouts/generate';
-import type { Group, Prompt } from '../rollouts/rollout';
+import { toSequence, type Group, type Prompt } from '../rollouts/rollout';
 import { randomKey } from '../shared/random';
 import { learn, type Learning, type Student } from './learn';
 import { scoredGroups } from './scored-groups';
@@ -40,7 +40,10 @@ export async function trainStep(slots: Slots, context: StepContext): Promise<Ste
     const groups = await scoredGroups(slots, prompts, sampling, key, () => clock.lap('sample'));
     clock.lap('score');
     seen.push(...groups);
-    passed.push(...groups.filter((group) => slots.filter.every((keep) => keep(group))));
+    for (const group of groups) {
+      if (slots.filter.every((keep) => keep(group))) passed.push(group);
+      else for (const { tokens } of group.rollouts) trace?.forget(toSequence(group.prompt, tokens));
+    }
   }
   const groups = passed.slice(0, slots.prompts);
   for (const group of seen) if (!groups.includes(group)) group.unused = true;

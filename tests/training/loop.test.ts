@@ -46,7 +46,8 @@ test('the learner scores tokens at the temperature that they were sampled at', a
   const stage = { method: 'grpo', steps: 1, prompts: 1, answers: 4, maxTokens: 1, kl: 0.1 };
   const { run } = project(FRUIT);
   const { steps } = await run([{ ...stage, temperature: 0.5 }]);
-  expect(steps[0].samplerGap).toBeLessThan(1e-4);
+  expect(steps[0].samplerGap).toBe(0);
+  // The learner takes the sampler's figures, and scores the equal reference itself.
   expect(steps[0]).toMatchObject({ clipped: 0, kl: expect.closeTo(0, 9) });
 
   // Near 0 the likeliest token is all but certain, which at temperature 1 it is far from.

@@ -24,7 +24,7 @@ describe('a preflight', () => {
       ['hm', 'eh'],
       ['hm', 'maybe?'],
     ];
-    scriptAnswers(['hi'], [...pairs, ...pairs, ...pairs, ...pairs].flat());
+    scriptAnswers(['hi'], ['hi'], [...pairs, ...pairs, ...pairs, ...pairs].flat());
     const report = await preflight(project(rows).recipe([grpo]));
     expect(report.stages[0].sampled).toMatchObject({
       groups: 16,
@@ -40,7 +40,7 @@ describe('a preflight', () => {
   });
 
   it('times a backward pass even without a signal, offers a warm-up and leaves nothing behind', async () => {
-    scriptAnswers(['hi'], Array(32).fill('hm'));
+    scriptAnswers(['hi'], ['hi'], Array(32).fill('hm'));
     const trained = watchLearner();
     const { recipe, folder } = project(rows);
     const before = readdirSync(folder);

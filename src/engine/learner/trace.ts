@@ -4,6 +4,7 @@
  */
 import type { Lease } from '../runtime/pool';
 import { bytesOf, nodeBytes, type TraceLayout } from './trace-layout';
+import type { Sequence } from './micro-batch';
 
 /** The probabilities that a token was drawn from, and its own log-probability. */
 export interface Draw {
@@ -91,9 +92,15 @@ export class Trace implements Disposable {
     else this.byTokens.set(`${start} ${tokens.join()}`, answer);
   }
 
-  find({ tokens, start }: { tokens: readonly number[]; start: number }): TracedAnswer | undefined {
+  find({ tokens, start }: Sequence): TracedAnswer | undefined {
     const answer = this.byTokens.get(`${start} ${tokens.join()}`);
     return answer?.isDropped ? undefined : answer;
+  }
+
+  /** Gives up an answer that will not be trained on, so that later ones can have its memory. */
+  forget(sequence: Sequence): void {
+    const answer = this.find(sequence);
+    if (answer) this.drop(answer);
   }
 
   [Symbol.dispose](): void {

@@ -6,7 +6,7 @@ import { learn } from '../learn';
 import type { Slots } from '../slots';
 import type { TrainingState } from '../state';
 
-/** Tokens in a timed update: two of the CPU's micro-batches. A larger step is scaled from it. */
+/** Tokens in a timed update: one micro-batch. A larger step is scaled from it. */
 const LEARNT_TOKENS = 1024;
 
 export interface Bench {
@@ -42,7 +42,7 @@ function firstAnswers(groups: readonly Group[], tokens: number): Group[] {
   return taken;
 }
 
-/** Seconds to train on all of `groups`, from an update on at most about `tokens` of them. */
+/** Seconds to train on all of `groups`, from an update on at most about `tokens` of them. It uses up the policy's trace. */
 export async function timeUpdate(
   { state, policy }: Bench,
   slots: Slots,
@@ -52,6 +52,7 @@ export async function timeUpdate(
   const { engine, adapter, moments, reference } = state;
   const part = firstAnswers(groups, tokens);
   const student = { engine, adapter, moments, reference, signal: policy.signal };
-  const [, seconds] = await timed(() => learn(part, slots, { ...slots.update(0), learningRate: 0 }, student));
+  const settings = { ...slots.update(0), learningRate: 0 };
+  const [, seconds] = await timed(() => learn(part, slots, settings, student, policy.trace));
   return (seconds * workIn(groups)) / workIn(part);
 }

@@ -26,14 +26,19 @@ import { tryStage, type Trial } from './try-stage';
 const DISTURBING_LOAD = 0.3;
 
 /** The first use of each graph builds it, which a run pays for only once. */
-async function warmUp(bench: Bench, { stages: [{ rows, slots }], task }: RunPlan): Promise<void> {
+async function warmUp(bench: Bench, { stages, task }: RunPlan): Promise<void> {
+  const [{ rows, slots }] = stages;
   const whole = task.prompter.prompt(rows.at(0));
   const prompt = { ...whole, tokens: whole.tokens.slice(-8) };
-  const rollouts = await generate(bench.policy, [{ prompt: prompt.tokens, key: 0 }], {
-    maxTokens: 3,
-    temperature: 1,
-  });
-  await timeUpdate(bench, slots, [{ prompt, rollouts, temperature: 1, maxTokens: 3 }]);
+  const settings = { maxTokens: 3, temperature: 1 };
+  async function once(policy: Bench['policy']): Promise<void> {
+    const rollouts = await generate(policy, [{ prompt: prompt.tokens, key: 0 }], settings);
+    await timeUpdate({ ...bench, policy }, slots, [{ prompt, rollouts, ...settings }]);
+  }
+  await once(bench.policy);
+  if (stages.every((stage) => stage.slots.written)) return;
+  using trace = bench.state.engine.sampler.newTrace();
+  if (trace) await once({ ...bench.policy, trace });
 }
 
 async function timeCheckpoint({ state }: Bench, { recipe }: RunPlan): Promise<number> {

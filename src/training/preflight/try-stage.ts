@@ -70,21 +70,28 @@ export async function tryStage(
   taughtTokens?: number,
 ): Promise<Trial> {
   const { slots, settings } = stage;
-  const { policy } = bench;
+  const policy = { ...bench.policy };
+  using _trace = { [Symbol.dispose]: () => policy.trace?.[Symbol.dispose]() };
   const key = randomKey(plan.recipe.seed, 'preflight');
   const order = new RowOrder(stage.rows, key);
   let cursor = 0;
   const choose = (count: number): Prompt[] =>
     Array.from({ length: count }, () => plan.task.prompter.prompt(order.at(cursor++)));
-  const sample = (using: Slots, count: number): Promise<[Group[], number]> =>
-    timed(() => scoredGroups(using, choose(count), { policy, progress: 0 }, randomKey(key, cursor)));
+  /** As in a step, the latest answers are traced, which spares their update its forward pass. */
+  function sample(using: Slots, count: number): Promise<[Group[], number]> {
+    policy.trace?.[Symbol.dispose]();
+    policy.trace = bench.state.engine.sampler.newTrace();
+    return timed(() => scoredGroups(using, choose(count), { policy, progress: 0 }, randomKey(key, cursor)));
+  }
+  const update = (groups: readonly Group[]): Promise<number> =>
+    timeUpdate({ ...bench, policy }, slots, groups);
   await bench.state.beginStage(needsReference(slots));
 
   if (slots.written) {
     const [groups, seconds] = await sample(slots, slots.prompts);
     const times = {
       sample: seconds,
-      learn: await timeUpdate(bench, slots, groups),
+      learn: await update(groups),
       rounds: 1,
       skipsFlat: false,
     };
@@ -113,9 +120,9 @@ export async function tryStage(
           buildStage({ ...settings, maxTokens: taught }, plan.task, 'stage').slots,
           widthAt(2 * taught),
         )
-      : [seen.slice(0, width), (spent * width) / seen.length];
+      : [seen.slice(-width), (spent * width) / seen.length];
   const scale = slots.prompts / groups.length;
-  const learn = scale * (await timeUpdate(bench, slots, groups));
+  const learn = scale * (await update(groups));
   return {
     times: {
       sample: scale * seconds,
