@@ -82,6 +82,7 @@ test.each([
   ['a small model stays on many cores', SMALL, 700, 0, 'cpu'],
   ['a small model leaves two cores', SMALL, 100, 0, 'webgpu'],
   ['a larger model leaves many cores', USUAL_DEMAND, 700, 0, 'webgpu'],
+  ['cores that skip the forward pass keep a middling model', { ...SMALL, parameters: 400e6 }, 700, 0, 'cpu'],
   ['a small model that samples nothing leaves many cores', { ...SMALL, samples: false }, 700, 0, 'webgpu'],
   ['a slight lead in products is not enough', { ...SMALL, samples: false }, 4000, 0, 'cpu'],
   ['wrong gradients rule a card out', USUAL_DEMAND, 100, NaN, 'cpu'],

@@ -49,7 +49,7 @@ export async function weighDevices(demand: Demand, gauges = GAUGES): Promise<Cho
   if (gpu < REQUIRED_LEAD * cpu) return { kind: 'cpu', reason };
   if (demand.samples) {
     const time = async (kind: Provider, products: number): Promise<number> =>
-      1000 * secondsPerToken({ products, layerSeconds: await gauges.layerSeconds(kind) }, demand);
+      1000 * secondsPerToken(kind, { products, layerSeconds: await gauges.layerSeconds(kind) }, demand);
     const [onGpu, onCpu] = [await time('webgpu', gpu), await time('cpu', cpu)];
     reason +=
       ` With the cost of starting each operation, a model of ${Math.ceil(demand.parameters / 1e6).toLocaleString('en')} million ` +

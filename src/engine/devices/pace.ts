@@ -1,4 +1,5 @@
 /** How long a device would take over a model's step, from two measurements of the device. */
+import type { Provider } from '../graph/onnx';
 import type { Architecture } from '../models/architecture';
 import { parameterCount } from '../models/known';
 
@@ -26,10 +27,14 @@ export function demandOf(request: { architecture: Architecture; work: { samples:
 
 /** Answers that are sampled at once. */
 export const ROWS = 32;
-/** A weight costs 2 operations for a token in each of sampling, the forward pass and the backward pass. */
-const OPERATIONS = 6;
+/** A weight costs 2 operations for a token in each of sampling, the backward pass and, without a trace, a forward pass. */
+const OPERATIONS: Record<Provider, number> = { cpu: 4, webgpu: 6 };
 
 /** Seconds to sample and learn one more token of every answer. */
-export function secondsPerToken({ products, layerSeconds }: Pace, { parameters, layers }: Demand): number {
-  return layers * layerSeconds + (ROWS * OPERATIONS * parameters) / (1e9 * products);
+export function secondsPerToken(
+  kind: Provider,
+  { products, layerSeconds }: Pace,
+  { parameters, layers }: Demand,
+): number {
+  return layers * layerSeconds + (ROWS * OPERATIONS[kind] * parameters) / (1e9 * products);
 }
