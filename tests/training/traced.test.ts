@@ -10,7 +10,7 @@ import { project, rowsOf } from './project';
 const UNSOLVABLE = rowsOf({ fig: 'quince', yam: 'medlar' });
 const stage = { steps: 1, prompts: 2, answers: 4, maxTokens: 8 };
 
-/** The most numbers that one lease took of the pool. */
+/** The most bytes that one lease took of the pool. */
 async function pooledBy(work) {
   const { lease } = Pool.prototype;
   let most = 0;

@@ -3,8 +3,8 @@
  * go straight to the backward pass. It is valid until the adapter changes.
  */
 import type { Lease } from '../runtime/pool';
-import { bytesOf, nodeBytes, type TraceLayout } from './trace-layout';
 import type { Sequence } from './micro-batch';
+import { bytesOf, nodeBytes, type TraceLayout } from './trace-layout';
 
 /** The probabilities that a token was drawn from, and its own log-probability. */
 export interface Draw {
