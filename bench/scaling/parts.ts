@@ -1,16 +1,10 @@
 /** Each part runs Whetstone in a process of its own, with default settings, on generated prompts. */
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { openModel } from '../../src/engine/source';
-import { randomKey, uniform } from '../../src/shared/random';
-import { deviations, sum } from '../../src/shared/statistics';
+import { randomKey } from '../../src/shared/random';
 import { generatedText } from '../../src/training/benchmark/generated';
 import { stepOf, type BenchStep, type Question } from '../../src/training/benchmark/steps';
 import { mebibytes, median } from '../common';
-import { writeModel } from '../memory/model';
-import { SHAPES } from '../shapes';
-import { startWhetstone, type SideTiming } from '../step/side';
+import { startWhetstone, type Order, type SideTiming } from '../step/side';
 
 export interface Finding {
   text: string;
@@ -18,8 +12,12 @@ export interface Finding {
   figures: object;
 }
 
-async function take(model: string, steps: BenchStep[]): Promise<SideTiming[]> {
-  await using side = await startWhetstone({ model, device: 'cpu', precision: 'auto', steps });
+export async function take(
+  model: string,
+  steps: BenchStep[],
+  device: Order['device'] = 'cpu',
+): Promise<SideTiming[]> {
+  await using side = await startWhetstone({ model, device, precision: 'auto', steps });
   const timings: SideTiming[] = [];
   const every = Math.ceil(steps.length / 10);
   while (timings.length < steps.length) {
@@ -32,10 +30,10 @@ async function take(model: string, steps: BenchStep[]): Promise<SideTiming[]> {
   return timings;
 }
 
-type Size = [prompts: number, answers: number, least: number, most: number];
+export type Size = [prompts: number, answers: number, least: number, most: number];
 
 /** `questionTokens` is given a question's number, which no other question has. */
-async function grpoSteps(
+export async function grpoSteps(
   model: string,
   sizes: readonly Size[],
   questionTokens: (index: number) => number,
@@ -93,35 +91,4 @@ export async function longSequence(model: string): Promise<Finding[]> {
     `A sequence of ${tokens} tokens, ${last.trainedTokens} of them targets, trains in ${last.seconds.toFixed(1)} s ` +
     `and ${(last.peakBytes / 1e9).toFixed(2)} GB, for a limit of ${LONG_BYTES / 1e9} GB`;
   return [{ text, holds: tokens >= LONG_TOKENS && last.peakBytes <= LONG_BYTES, figures: last }];
-}
-
-/** Memory is flat if its trend over all the steps comes to no more than this share of it. */
-const FLAT = 0.02;
-
-/** Small steps whose every size varies, on generated weights of SmolLM2-135M's widths. A fifth of them warm up. */
-export async function longRun(count: number, layers: number): Promise<Finding[]> {
-  const model = mkdtempSync(join(tmpdir(), 'whetstone-bench-'));
-  using _model = { [Symbol.dispose]: () => rmSync(model, { recursive: true }) };
-  writeModel(model, { ...SHAPES['135M'], num_hidden_layers: layers });
-  const upTo = (most: number, name: string, index: number): number =>
-    1 + Math.floor(most * uniform(randomKey(name), index));
-  const sizes = Array.from({ length: count }, (_, step): Size => [
-    upTo(3, 'prompts', step),
-    1 + upTo(3, 'answers', step),
-    1,
-    upTo(12, 'tokens', step),
-  ]);
-  const timings = await take(model, await grpoSteps(model, sizes, (index) => upTo(48, 'question', index)));
-
-  const resident = timings.map(({ residentBytes = NaN }) => residentBytes);
-  const warm = resident.slice(Math.floor(count / 5));
-  const places = deviations([...warm.keys()]);
-  const slope = sum(places.map((x, i) => x * warm[i])) / sum(places.map((x) => x * x));
-  const growth = (slope * count) / median(warm);
-  const text =
-    `Over the last ${warm.length} of ${count} steps, with ${layers} layers, resident memory is ${mebibytes(Math.min(...warm))} to ` +
-    `${mebibytes(Math.max(...warm))}. Its slope is ${(slope / 1024).toFixed(1)} KiB a step, ` +
-    `or ${(100 * growth).toFixed(1)}% in ${count} steps, for a limit of ${100 * FLAT}%`;
-  const cpuSeconds = sum(timings.map((step) => step.cpuSeconds));
-  return [{ text, holds: growth <= FLAT, figures: { slope, cpuSeconds, resident } }];
 }

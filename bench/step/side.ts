@@ -34,6 +34,8 @@ export interface SideTiming extends StepTiming {
   residentBytes?: number;
   /** What it has taken of a graphics card's memory, where that can be told. */
   cardBytes?: number;
+  /** The tensors that Whetstone's device holds after the step. */
+  liveValues?: number;
 }
 
 export interface Side extends AsyncDisposable {

@@ -32,6 +32,7 @@ for (const step of steps) {
       peakBytes: 1024 * process.resourceUsage().maxRSS,
       residentBytes: process.memoryUsage.rss(),
       cardBytes: card.peakBytes,
+      liveValues: session.engine.device.liveValues,
     } satisfies SideTiming);
   }
 }
