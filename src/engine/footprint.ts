@@ -24,6 +24,8 @@ export interface Work {
   answerTokens: number;
   /** The most answers in one call to the sampler or the learner. */
   rows: number;
+  /** The most sampled answers that wait for one update. By default `rows`. */
+  tracedRows?: number;
   samples: boolean;
   learns: boolean;
 }
@@ -139,7 +141,8 @@ function samplingBytes(load: Load): Use {
   const rows = Math.min(work.rows, rowLimit(architecture, plan, work.answerTokens));
   const nodes = nodesInBatch({ ...work, rows }, work.promptTokens, plan.promptTokens);
   const cached = 2 * FLOAT * layers * kvHeads * headSize;
-  const isTraced = work.learns && canTrace(provider, plan);
+  const { tracedRows = work.rows } = work;
+  const isTraced = work.learns && tracedRows > 0 && canTrace(provider, plan);
   const { trace } = countsOf(architecture);
   const byNode = isTraced ? nodeBytes(trace) : 0;
   // A GPU holds a step's cache beside the one before.
@@ -151,7 +154,7 @@ function samplingBytes(load: Load): Use {
   const decoding =
     cached * grouped + rows * (cached * slots + 2 * byNode + LIVE_LOGITS.sampler * FLOAT * vocabulary);
   const traced =
-    work.rows * ((nodes / rows) * byNode + work.answerTokens * (byNode + bytesOf(trace.probabilities)));
+    tracedRows * ((nodes / rows) * byNode + work.answerTokens * (byNode + bytesOf(trace.probabilities)));
   return {
     working: cached * nodes + Math.max(layerBytes(load, nodes, LIVE.forward), decoding),
     kept: isTraced ? Math.min(plan.traceBytes, traced) : 0,

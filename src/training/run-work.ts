@@ -27,6 +27,12 @@ export function runWork(
   });
   const lengths = [...measurements.flatMap(({ all }) => all), ...evaluated];
   const rows = Math.max(evaluated.length, ...stages.map(({ settings }) => answersInStep(settings)));
+  // Refilling forgets its flat groups, so under two rounds' answers wait.
+  const tracedRows = Math.max(
+    ...stages.map(({ slots, settings }) =>
+      slots.written ? 0 : Math.min(2, slots.rounds) * answersInStep(settings),
+    ),
+  );
   const samples = stages.some(({ slots }) => !slots.written) || (!!task.reward && evaluated.length > 0);
 
   function workWithin(maxLength: number): Work {
@@ -37,6 +43,7 @@ export function runWork(
       promptTokens: longest(used, tokensIn) - answerTokens,
       answerTokens,
       rows,
+      tracedRows,
       samples,
       learns: true,
     };
