@@ -63,6 +63,28 @@ describe('a trace replaces the forward pass, with the same gradient', () => {
   });
 });
 
+test('the small gradient of a token that is all but certain is not lost in rounding', async () => {
+  const engine = await openEngine(tinySource('llama'));
+  const asked = randomTokens(64, 3).map((token, key) => ({ prompt: [token], key }));
+  const temperature = 0.1;
+  using trace = engine.sampler.newTrace();
+  const samples = await engine.sampler.sample(engine.adapter, asked, {
+    ...options,
+    maxTokens: 1,
+    temperature,
+    trace,
+  });
+  const sequences = samples.flatMap(({ tokens, logprobs: [logprob] }, i) =>
+    logprob > -3e-3 && logprob < -1e-4
+      ? { tokens: [...asked[i].prompt, ...tokens], start: 1, coefficients: [1] }
+      : [],
+  );
+  expect(sequences.length).toBeGreaterThan(0);
+  const expected = await differentiate(engine, { sequences, temperature });
+  const actual = await differentiate(engine, { sequences, temperature, trace });
+  expect(relativeError(flatten(actual.gradient), flatten(expected.gradient))).toBeLessThan(1e-3);
+});
+
 test('a sampler that rounds activations offers no trace', async () => {
   const { sampler } = await openEngine(tinySource('llama'), 'cpu', { precision: 'int8' });
   expect(sampler.newTrace()).toBeUndefined();

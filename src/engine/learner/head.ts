@@ -68,12 +68,13 @@ export class Head {
       .exit(blocks, input('select', ['N', 'T']).matmul(x))
       .mul(input('coolness', [1]));
     const targetRow = model.head.lookup('N');
-    const zeros = targetRow.mul(0);
+    // What is known of the mean at first: with a draw, the target's own share of it.
+    const known = input('known', ['N', 1]);
     this.begin = device.program({
       h: scaled,
       row: targetRow,
-      logTotal: zeros.sum(1).add(NOTHING),
-      mean: zeros,
+      logTotal: known.mul(0).add(NOTHING),
+      mean: targetRow.mul(known),
     });
 
     const fold = (piece: Tensor): Fold => {
@@ -123,7 +124,8 @@ export class Head {
       coolness: { data: Float32Array.of(1 / options.temperature), dims: [1] },
     };
     const lookup = head.lookupFeeds(targets.map(({ token }) => token));
-    const state = scope.ownAll(await this.begin({ ...feeds, ...lookup }));
+    const known = Float32Array.from(targets, (_, i) => Math.exp(options.draws?.[i].logprob ?? -Infinity));
+    const state = scope.ownAll(await this.begin({ ...feeds, ...lookup, known: column(known) }));
     await this.foldPieces(state, options, scope);
     return {
       logprobs: options.draws

@@ -4,9 +4,12 @@
  */
 import type { Lease } from '../runtime/pool';
 import type { Sequence } from './micro-batch';
-import { bytesOf, nodeBytes, type TraceLayout } from './trace-layout';
+import { bytesOf, nodeBytes, probabilitiesOf, type TraceLayout } from './trace-layout';
 
-/** The probabilities that a token was drawn from, and its own log-probability. */
+/**
+ * A token's log-probability, and the probabilities of the others that might have been drawn. Its own is 0 among them:
+ * its gradient goes by 1 less that, which float16 would lose when the token is all but certain.
+ */
 export interface Draw {
   probabilities: Uint8Array;
   logprob: number;
@@ -77,10 +80,11 @@ export class Trace implements Disposable {
     return node;
   }
 
-  addDraw(answer: TracedAnswer, from: Uint8Array, logprob: number): void {
+  addDraw(answer: TracedAnswer, from: Uint8Array, token: number, logprob: number): void {
     const probabilities = this.grow(answer, from.length);
     if (!probabilities) return;
     probabilities.set(from);
+    probabilities.fill(0, bytesOf(probabilitiesOf(token)), bytesOf(probabilitiesOf(token + 1)));
     answer.draws.push({ probabilities, logprob });
   }
 

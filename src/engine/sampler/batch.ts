@@ -162,7 +162,7 @@ export class DecodingBatch {
           'The model gave numbers that are not finite. Check its weights, or lower the learning rate.',
         );
       }
-      tracing?.drew(row, probabilities, i, drawn[1]);
+      tracing?.drew(row, probabilities, i, drawn);
       this.append(row, drawn);
     }
   }

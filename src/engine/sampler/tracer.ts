@@ -43,9 +43,9 @@ export class Tracer {
   }
 
   /** Row `i` of `probabilities` gave the batch's `row` a token. */
-  drew(row: number, probabilities: Value, i: number, logprob: number): void {
+  drew(row: number, probabilities: Value, i: number, [token, logprob]: Float32Array): void {
     const unpadded = rowsOf(probabilities).row(i).subarray(0, bytesOf(this.trace.layout.probabilities));
-    this.trace.addDraw(this.answers[row], unpadded, logprob);
+    this.trace.addDraw(this.answers[row], unpadded, token, logprob);
   }
 
   /** Puts the matrices' rows side by side in their nodes, from the start of `layer` on. */
