@@ -1,11 +1,11 @@
-/** Learning runs on Banking77, in Whetstone and in TRL. A repeated command goes on where it was cut off. */
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+/** Learning runs on Banking77. A repeated command goes on where it was cut off. */
+import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { isRunFolder, readHeldout, readSteps } from '../../src/runs';
 import { PRECISIONS, type Precision } from '../../src/shared/precision';
 import { sum } from '../../src/shared/statistics';
-import { lastLine, machine, trl } from '../common';
+import { lastLine, machine } from '../common';
 import { PIPELINES, recipeFor, writeTask, type Pipeline } from './task';
 
 interface Curve {
@@ -24,8 +24,6 @@ const command = new Command('npm run bench:banking --')
   .addOption(new Option('--precision <name>', 'of the frozen weights').choices(PRECISIONS).default('float32'))
   .option('--evaluate-every <steps>', 'steps between evaluations, which do not affect training', Number, 25)
   .option('--no-example', 'leave the one worked example out of the prompt')
-  .option('--trl <steps>', 'run TRL too, and end it after this many steps of the same schedule', Number)
-  .option('--trl-dtype <dtype>', 'float32 or bfloat16', 'float32')
   .parse();
 const options = command.opts<{
   out: string;
@@ -34,8 +32,6 @@ const options = command.opts<{
   precision: Precision;
   evaluateEvery: number;
   example: boolean;
-  trl?: number;
-  trlDtype: string;
 }>();
 
 const out = resolve(options.out);
@@ -51,24 +47,6 @@ function runWhetstone(name: string, recipe: string): Curve {
   return {
     accuracies: heldout.map(({ step, reward }) => ({ step, accuracy: reward ?? NaN })),
     seconds: sum([...readSteps(dir), ...heldout].map(({ seconds }) => seconds)),
-  };
-}
-
-/** TRL is given the settings that Whetstone's run of the same name resolved. */
-function runTrl(name: string, steps: number): Curve {
-  const log = join(out, `${name}.trl-${options.trlDtype}-${steps}.jsonl`);
-  if (!existsSync(log)) {
-    const settings = ['--stop-after', steps, '--dtype', options.trlDtype];
-    trl('learn.py', [join(out, name, 'recipe.json'), ...settings, '--out', `${log}.part`]);
-    renameSync(`${log}.part`, log);
-  }
-  const lines = readFileSync(log, 'utf8')
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line) as { step: number; accuracy?: number; seconds: number });
-  return {
-    accuracies: lines.flatMap(({ step, accuracy }) => (accuracy === undefined ? [] : { step, accuracy })),
-    seconds: sum(lines.map(({ seconds }) => seconds)),
   };
 }
 
@@ -88,7 +66,6 @@ for (const pipeline of options.pipelines) {
       JSON.stringify({ ...recipeFor(task, pipeline, seed), precision, evaluateEvery }, null, 2),
     );
     report(name, runWhetstone(name, recipe));
-    if (options.trl) report(`${name}, TRL`, runTrl(name, options.trl));
   }
 }
 console.log(`Held-out accuracy in percent, by step (${machine})`);

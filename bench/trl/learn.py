@@ -1,181 +1,135 @@
-"""Repeats a Banking77 run in TRL and PEFT, from the settings that Whetstone resolved for it.
+"""Trains a job of bench/learning/trl-job.ts with TRL's own trainers, on one thread.
 
-Writes one JSON line per step and one per greedy evaluation of the held-out rows.
+The job is the first line of the input. Each line of the output reports a step, or asks for the rewards of
+some answers, which the next line of the input gives.
 """
 
-import argparse
 import json
+import sys
 import tempfile
 import time
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, TextIO
+from importlib.metadata import version
+from typing import Any
 
 import torch
-from common import GRPO_SETTINGS, MODEL, TRAINER_SETTINGS, load_policy
+from common import GRPO_SETTINGS, TRAINER_SETTINGS
 from datasets import Dataset
 from peft import PeftModel
-from transformers import AutoTokenizer, PreTrainedTokenizerBase, PrinterCallback, TrainerCallback
+from transformers import (
+    AutoModelForCausalLM,
+    AutoTokenizer,
+    PreTrainedTokenizerBase,
+    PrinterCallback,
+    TrainerCallback,
+)
 from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
-Row = dict[str, Any]
-EVALUATION_BATCH = 32
-LOGGED = {"loss": "loss", "reward": "reward", "learning_rate": "learningRate", "grad_norm": "gradientNorm"}
+Json = dict[str, Any]
 
 
-def read_rows(file: str, data: Row) -> list[Row]:
-    opening = [{"role": "system", "content": data["system"]}]
-    for example in data["examples"]:
-        opening.append({"role": "user", "content": example["prompt"]})
-        opening.append({"role": "assistant", "content": example["answer"]})
-    with open(file, encoding="utf-8") as lines:
-        return [
-            {"prompt": [*opening, {"role": "user", "content": row["text"]}], "label": row["category"]}
-            for row in map(json.loads, lines)
-        ]
+def send(**message: Any) -> None:
+    print(json.dumps(message), file=sys.__stdout__, flush=True)
 
 
-def normalise(text: str) -> str:
-    return " ".join(text.lower().split()).rstrip(".,;:!? ")
+def receive() -> Any:
+    return json.loads(sys.stdin.readline())
 
 
-def label_reward(completions: list[list[Row]], label: list[str], **_: Any) -> list[float]:
-    return [
-        float(normalise(answer[0]["content"]) == normalise(gold))
-        for answer, gold in zip(completions, label, strict=True)
-    ]
+class Reporter(TrainerCallback):
+    """Reports each step with its processor time, and saves the adapters that are to be evaluated."""
 
-
-def accuracy(model: PeftModel, tokenizer: PreTrainedTokenizerBase, rows: list[Row], max_tokens: int) -> float:
-    """Greedy accuracy. Batches hold prompts of similar length, so little of them is padding."""
-    chats = [row["prompt"] for row in rows]
-    prompts = tokenizer.apply_chat_template(chats, add_generation_prompt=True, return_dict=False)
-    order = sorted(range(len(rows)), key=lambda index: len(prompts[index]))
-    was_training = model.training
-    model.eval()
-    correct = 0
-    for start in range(0, len(order), EVALUATION_BATCH):
-        chosen = order[start : start + EVALUATION_BATCH]
-        batch = tokenizer.pad(
-            {"input_ids": [prompts[i] for i in chosen]}, padding_side="left", return_tensors="pt"
-        )
-        with torch.no_grad():
-            output = model.generate(**batch, do_sample=False, max_new_tokens=max_tokens, use_cache=True)
-        answers = tokenizer.batch_decode(output[:, batch["input_ids"].shape[1] :], skip_special_tokens=True)
-        correct += sum(
-            normalise(answer) == normalise(rows[i]["label"])
-            for answer, i in zip(answers, chosen, strict=True)
-        )
-    model.train(was_training)
-    return correct / len(rows)
-
-
-@dataclass
-class Curve(TrainerCallback):
-    """Records steps and evaluations, numbering steps across stages."""
-
-    model: PeftModel
-    tokenizer: PreTrainedTokenizerBase
-    heldout: list[Row]
-    recipe: Row
-    last_step: int
-    out: TextIO
-    step: int = 0
-    started: float = 0.0
-
-    def write(self, **fields: float) -> None:
-        seconds = round(time.perf_counter() - self.started, 2)
-        print(json.dumps({"step": self.step, **fields, "seconds": seconds}), file=self.out, flush=True)
-
-    def evaluate(self) -> None:
-        self.started = time.perf_counter()
-        max_tokens = self.recipe["stages"][-1]["maxTokens"]
-        self.write(accuracy=accuracy(self.model, self.tokenizer, self.heldout, max_tokens))
+    def __init__(self, model: PeftModel, saves: dict[str, str]) -> None:
+        self.model = model
+        self.saves = saves
+        self.step = 0
+        self.started = 0.0
 
     def on_step_begin(self, *_: Any, **__: Any) -> None:
-        self.started = time.perf_counter()
+        self.started = time.process_time()
 
-    def on_log(self, _args: Any, state: Any, control: Any, logs: Row, **_: Any) -> None:
+    def on_log(self, *_: Any, logs: Json, **__: Any) -> None:
         if "loss" not in logs:  # The summary that ends a stage.
             return
+        seconds = time.process_time() - self.started
         self.step += 1
-        self.write(**{name: logs[key] for key, name in LOGGED.items() if key in logs})
-        ending = self.step == self.last_step or state.global_step == state.max_steps
-        if ending or self.step % self.recipe["evaluateEvery"] == 0:
-            self.evaluate()
-        control.should_training_stop = ending
+        if str(self.step) in self.saves:
+            self.model.save_pretrained(self.saves[str(self.step)], save_embedding_layers=False)
+        figures = {"loss": logs["loss"], "gradientNorm": logs["grad_norm"], "reward": logs.get("reward")}
+        send(type="step", step=self.step, seconds=seconds, **figures)
 
 
-def sft_trainer(curve: Curve, rows: list[Row], stage: Row, settings: Row) -> SFTTrainer:
-    def example(row: Row) -> Row:
-        # Tokenised here, because the template's line break after the end token is no part of a reply.
-        tokenizer = curve.tokenizer
-        prompt = tokenizer.apply_chat_template(row["prompt"], add_generation_prompt=True, return_dict=False)
-        reply = [*tokenizer.encode(row["label"], add_special_tokens=False), tokenizer.eos_token_id]
-        return {"input_ids": prompt + reply, "completion_mask": [0] * len(prompt) + [1] * len(reply)}
-
-    config = SFTConfig(**settings, per_device_train_batch_size=stage["batch"], completion_only_loss=True)
-    return SFTTrainer(
-        curve.model,
-        args=config,
-        train_dataset=Dataset.from_list([example(row) for row in rows]),
-        processing_class=curve.tokenizer,
-    )
+def sft_trainer(stage: Json, settings: Json, **shared: Any) -> SFTTrainer:
+    rows = [
+        {
+            "input_ids": row["tokens"] + row["reply"],
+            "completion_mask": [0] * len(row["tokens"]) + [1] * len(row["reply"]),
+        }
+        for row in stage["rows"]
+    ]
+    config = SFTConfig(**settings, completion_only_loss=True, train_sampling_strategy="sequential")
+    return SFTTrainer(args=config, train_dataset=Dataset.from_list(rows), **shared)
 
 
-def grpo_trainer(curve: Curve, rows: list[Row], stage: Row, settings: Row) -> GRPOTrainer:
+def grpo_trainer(stage: Json, settings: Json, **shared: Any) -> GRPOTrainer:
+    tokenizer: PreTrainedTokenizerBase = shared["processing_class"]
+    for row in stage["rows"]:
+        if tokenizer(text=row["text"])["input_ids"] != row["tokens"]:
+            raise ValueError(f"TRL would give this prompt other tokens than Whetstone: {row['text']!r}")
+
+    def reward(position: list[int], completion_ids: list[list[int]], **_: Any) -> list[float | None]:
+        send(type="grade", stage=stage["index"], positions=position, answers=completion_ids)
+        return receive()
+
     config = GRPOConfig(
         **settings,
-        **GRPO_SETTINGS,
-        num_generations=stage["answers"],
-        per_device_train_batch_size=stage["answers"],
-        gradient_accumulation_steps=stage["prompts"],
-        max_completion_length=stage["maxTokens"],
+        **{**GRPO_SETTINGS, **stage["grpo"]},
+        shuffle_dataset=False,
         generation_kwargs={"use_cache": True},
     )
-    return GRPOTrainer(
-        curve.model,
-        reward_funcs=label_reward,
-        args=config,
-        train_dataset=Dataset.from_list(rows),
-        processing_class=curve.tokenizer,
-    )
+    rows = [{"prompt": row["text"], "position": position} for position, row in enumerate(stage["rows"])]
+    return GRPOTrainer(args=config, reward_funcs=reward, train_dataset=Dataset.from_list(rows), **shared)
 
 
-TRAINERS = {"sft": sft_trainer, "grpo": grpo_trainer}
+def optimizers(model: PeftModel, stage: Json) -> tuple[torch.optim.AdamW, torch.optim.lr_scheduler.LambdaLR]:
+    """Takes the rates as a list, because transformers' own warm-up begins at a rate of 0."""
+    trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
+    optimizer = torch.optim.AdamW(trained, lr=1.0, weight_decay=stage["weightDecay"], fused=True)
+    rates = [*stage["learningRates"], 0.0]
+    return optimizer, torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: rates[step])
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("recipe", type=Path, help="recipe.json of the run")
-    parser.add_argument("--stop-after", type=int, required=True, help="steps, counted over all stages")
-    parser.add_argument("--dtype", choices=["float32", "bfloat16"], default="float32")
-    parser.add_argument("--out", type=Path, required=True, help="JSON Lines file to write")
-    options = parser.parse_args()
-
-    recipe = json.loads(options.recipe.read_text(encoding="utf-8"))
-    train, heldout = (read_rows(recipe["data"][key], recipe["data"]) for key in ("file", "heldout"))
-    with options.out.open("w") as out, tempfile.TemporaryDirectory() as scratch:
-        model = load_policy(recipe["seed"], options.dtype)
-        curve = Curve(model, AutoTokenizer.from_pretrained(MODEL), heldout, recipe, options.stop_after, out)
-        curve.evaluate()
-        for stage in recipe["stages"]:
-            if curve.step == options.stop_after:
-                break
+    sys.stdout = sys.stderr  # What the libraries print must stay out of the messages.
+    torch.set_num_threads(1)
+    job = receive()
+    source = {"pretrained_model_name_or_path": job["model"], "revision": job["revision"]}
+    tokenizer = AutoTokenizer.from_pretrained(**source)
+    base = AutoModelForCausalLM.from_pretrained(**source, dtype="float32")
+    model = PeftModel.from_pretrained(base, job["start"], is_trainable=True)
+    reporter = Reporter(model, job["saves"])
+    with tempfile.TemporaryDirectory() as scratch:
+        for stage in job["stages"]:
             settings = {
                 **TRAINER_SETTINGS,
                 "output_dir": scratch,
-                "seed": recipe["seed"],
+                "seed": job["seed"],
                 "activation_checkpointing": False,
-                "max_steps": stage["steps"],
-                "learning_rate": stage["learningRate"],
-                "lr_scheduler_type": stage["schedule"],
-                "warmup_steps": int(stage["warmup"] * stage["steps"]),
+                "max_steps": len(stage["learningRates"]),
+                "max_grad_norm": stage["maxGradientNorm"],
+                "per_device_train_batch_size": stage["microBatch"],
+                "gradient_accumulation_steps": stage["microBatches"],
             }
-            trainer = TRAINERS[stage["method"]](curve, train, stage, settings)
+            trainer = (grpo_trainer if "grpo" in stage else sft_trainer)(
+                stage,
+                settings,
+                model=model,
+                processing_class=tokenizer,
+                optimizers=optimizers(model, stage),
+                callbacks=[reporter],
+            )
             trainer.remove_callback(PrinterCallback)
-            trainer.add_callback(curve)
             trainer.train()
+    send(type="done", versions={name: version(name) for name in ("torch", "transformers", "peft", "trl")})
 
 
 if __name__ == "__main__":
