@@ -89,12 +89,18 @@ export async function longGpuRun(count: number): Promise<Finding[]> {
     steps: 20,
   });
   const onCard = timings.map(({ cardBytes = 0 }) => cardBytes);
+  // V8 shrinks and regrows its heap by about 30 MiB whatever that holds, and no buffer of the device is in it.
+  const inProcess = timings.map((step) => residentOf(step) - (step.heapBytes ?? NaN));
   const live = timings.map(({ liveValues = NaN }) => liveValues);
   const [least, most] = [Math.min(...live), Math.max(...live)];
   return [
     onCard[0] > 0
       ? flatness('on WebGPU, the card’s memory', onCard, timings)
-      : flatness('on WebGPU with no card to read, resident memory', timings.map(residentOf), timings),
+      : flatness(
+          'on WebGPU with no card to read, resident memory outside JavaScript’s heap',
+          inProcess,
+          timings,
+        ),
     {
       text: `After each step the device holds at least ${least} values and at most ${most}`,
       holds: least === most,

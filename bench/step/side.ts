@@ -32,6 +32,8 @@ export interface SideTiming extends StepTiming {
   /** The process's peak resident size so far, and its present one. */
   peakBytes: number;
   residentBytes?: number;
+  /** The part of that which is JavaScript's heap. */
+  heapBytes?: number;
   /** What it has taken of a graphics card's memory, where that can be told. */
   cardBytes?: number;
   /** The tensors that Whetstone's device holds after the step. */

@@ -31,6 +31,7 @@ for (const step of steps) {
       ...(await card.during(() => session.train(step))),
       peakBytes: 1024 * process.resourceUsage().maxRSS,
       residentBytes: process.memoryUsage.rss(),
+      heapBytes: process.memoryUsage().heapTotal,
       cardBytes: card.peakBytes,
       liveValues: session.engine.device.liveValues,
     } satisfies SideTiming);
