@@ -1,5 +1,5 @@
 /**
- * What a trace holds of a token. The feed-forward block's wide products and the probabilities are most of it, and
+ * What a trace holds of a token. Products as wide as the feed-forward block and the probabilities are most of it, and
  * their range is small, so they wait in float16. What joins the residual stream can be huge, and stays in float32.
  */
 import type { Tensor } from '../graph/tensor';
