@@ -69,11 +69,8 @@ function runFigures(seed: number, side: Side, { steps, heldout }: Curve, target:
   return { seed, side, heldout, seconds: secondsTo(steps.length), reached };
 }
 
-/** Both sides start from one adapter, so only Whetstone evaluates step 0. */
-function grpoGain(pair: Pair, side: Side): number | undefined {
-  const start = sftSteps(pair[side]).length;
-  return less(pair[side]?.heldout.at(-1)?.reward, rewardAt(start === 0 ? pair.whetstone : pair[side], start));
-}
+const grpoGain = (curve?: Curve): number | undefined =>
+  curve && less(rewardAt(curve, curve.steps.length), rewardAt(curve, sftSteps(curve).length));
 
 /** A step that Whetstone skipped for want of a signal has no figure, and agrees only with a 0. */
 function largestGap(
@@ -93,6 +90,7 @@ function largestGap(
 
 export function compare(pairs: readonly Pair[], target: number): Comparison {
   const steps = new Set(pairs.flatMap(({ trl }) => trl?.heldout.map(({ step }) => step) ?? []));
+  steps.delete(0);
   const sft = ({ whetstone }: Pair): Curve['steps'] => sftSteps(whetstone);
   return {
     target,
@@ -106,7 +104,7 @@ export function compare(pairs: readonly Pair[], target: number): Comparison {
       return paired ? { step, ...paired } : [];
     }),
     grpoGain: Object.fromEntries(
-      SIDES.map((side) => [side, estimate(pairs.map((pair) => grpoGain(pair, side)))]),
+      SIDES.map((side) => [side, estimate(pairs.map((pair) => grpoGain(pair[side])))]),
     ),
     gaps: {
       sftLoss: largestGap(pairs, sft, 'loss'),

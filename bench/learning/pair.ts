@@ -6,10 +6,10 @@ import { InputError } from '../../src/shared/errors';
 import type { Recipe } from '../../src/shared/recipe';
 import { planWithRequest } from '../../src/training/run-request';
 import { KeptParts } from '../step/kept';
-import type { Pair } from './compare';
-import type { Planned, Step } from './curve';
+import { adapterFolder, evaluatedSteps, scoreAdapter } from './adapters';
+import type { Pair, Side } from './compare';
+import type { Curve, Step } from './curve';
 import { replay } from './replay';
-import { scoreAdapters } from './trl-score';
 import { trainInTrl } from './trl-train';
 import { trainInWhetstone } from './whetstone-train';
 
@@ -28,33 +28,47 @@ function showStep({ step, seconds, reward, loss }: Step): void {
   console.error(`  step ${step}: ${figure}, ${seconds.toFixed(1)} s`);
 }
 
-export async function runPair(name: string, recipe: Recipe, { out, run, again }: PairOptions): Promise<Pair> {
+export async function runPair(task: string, recipe: Recipe, { out, run, again }: PairOptions): Promise<Pair> {
   const { model, seed, stages, evaluateEvery } = recipe;
-  const conditions = { processor: cpus()[0].model, model, seed, stages, evaluateEvery };
-  async function piece<T>(part: Part, suffix: string, measure: () => Promise<T>): Promise<T | undefined> {
-    const file = `${name}-${suffix}`;
+  const name = `${task}-seed-${seed}`;
+  const conditions = { processor: cpus()[0].model, model, stages, evaluateEvery };
+  const planned = await planWithRequest(recipe, {});
+
+  async function piece<T>(part: Part, file: string, measure: () => Promise<T>): Promise<T | undefined> {
     const wanted = run.includes(part);
     if (!wanted && !existsSync(join(out, `${file}.json`))) return undefined;
     return new KeptParts(conditions, out, wanted && again).part(file, measure);
   }
-  let planned: Promise<Planned> | undefined;
-  const planOnce = (): Promise<Planned> => (planned ??= planWithRequest(recipe, {}));
 
-  const adapters = join(out, name, 'trl');
-  const training = await piece('trl', 'trl', async () =>
-    trainInTrl((await planOnce()).plan, adapters, showStep),
-  );
-  const heldout = await piece('trl', 'trl-heldout', async () => scoreAdapters(await planOnce(), adapters));
+  async function side<T extends Pick<Curve, 'steps'>>(
+    which: Side,
+    train: (dir: string) => Promise<T>,
+  ): Promise<(T & Curve) | undefined> {
+    const dir = join(out, name, which);
+    const training = await piece(which, `${name}-${which}`, () => train(dir));
+    if (!training) return undefined;
+    const heldout: Curve['heldout'] = [];
+    for (const step of [0, ...evaluatedSteps(planned.plan)]) {
+      // A new adapter changes nothing, so one figure for step 0 serves every seed and both sides.
+      const score = await (step === 0
+        ? piece(which, `${task}-untrained`, () => scoreAdapter(planned))
+        : piece(which, `${name}-${which}-step-${step}`, () =>
+            scoreAdapter(planned, adapterFolder(dir, step)),
+          ));
+      if (score) heldout.push({ step, ...score });
+    }
+    return { ...training, heldout };
+  }
+
+  const trl = await side('trl', (dir) => trainInTrl(planned.plan, dir, showStep));
   return {
     seed,
-    trl: training && heldout && { steps: training.steps, heldout },
-    versions: training?.versions,
-    whetstone: await piece('whetstone', 'whetstone', () =>
-      trainInWhetstone(recipe, join(out, name, 'whetstone'), showStep),
-    ),
-    replay: await piece('replay', 'replay', async () => {
-      if (!training) throw new InputError(`${name} has no TRL run to replay. Add trl to --run.`);
-      return replay(await planOnce(), training.answers);
+    trl,
+    versions: trl?.versions,
+    whetstone: await side('whetstone', (dir) => trainInWhetstone(recipe, dir, showStep)),
+    replay: await piece('replay', `${name}-replay`, async () => {
+      if (!trl) throw new InputError(`${name} has no TRL run to replay. Add trl to --run.`);
+      return replay(planned, trl.answers);
     }),
   };
 }

@@ -47,7 +47,7 @@ await reportingBadInput(async () => {
   for (const seed of new Set(seeds)) {
     for (const [task, done] of pairs) {
       const recipe = await TASKS[task].recipe(seed, folders);
-      done.push(await runPair(`${task}-seed-${seed}`, recipe, { out, run, again }));
+      done.push(await runPair(task, recipe, { out, run, again }));
     }
   }
 

@@ -81,11 +81,3 @@ export function trlStage(
     }),
   };
 }
-
-/** The steps after which Whetstone evaluates. */
-export function evaluatedSteps({ recipe, stages }: RunPlan): number[] {
-  return Array.from({ length: recipe.resolved.totalSteps }, (_, i) => i + 1).filter(
-    (step) =>
-      step % recipe.evaluateEvery === 0 || stages.some(({ offset, steps }) => step === offset + steps),
-  );
-}

@@ -1,20 +1,15 @@
 /** Runs bench/trl/learn.py, and grades its answers with the recipe's own reward. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { initialLayers } from '../../src/engine/lora/layout';
-import { adapterConfig, encodeAdapter } from '../../src/engine/lora/peft';
 import { rewardHost } from '../../src/evaluation/reward-host';
 import type { Prompt } from '../../src/rollouts/rollout';
 import { tokenEnds } from '../../src/rollouts/token-ends';
-import { writeDurably } from '../../src/runs/files';
 import type { RunPlan } from '../../src/training/plan';
-import { ADAPTER_FILE } from '../../src/training/state';
 import { rivalEnvironment, trlCommand } from '../common';
+import { adapterFolder, evaluatedSteps, writeStart } from './adapters';
 import { ProcessorClock, type Step } from './curve';
-import { evaluatedSteps, stagePrompts, trlStage } from './trl-job';
+import { stagePrompts, trlStage } from './trl-job';
 
 export interface TrlTraining {
   steps: Step[];
@@ -34,17 +29,6 @@ type Message =
   | ({ type: 'grade' } & GradeRequest)
   | ({ type: 'step' } & Step)
   | ({ type: 'done' } & Pick<TrlTraining, 'versions'>);
-
-export const adapterFolder = (dir: string, step: number): string => join(dir, `step-${step}`);
-
-function writeStart({ recipe, model, layout }: RunPlan, folder: string): string {
-  mkdirSync(folder, { recursive: true });
-  const layers = initialLayers(layout, recipe.seed);
-  writeDurably(join(folder, ADAPTER_FILE), encodeAdapter(model.architecture, layout, layers));
-  const config = adapterConfig(layout, recipe.model, recipe.resolved.modelRevision);
-  writeFileSync(join(folder, 'adapter_config.json'), JSON.stringify(config));
-  return folder;
-}
 
 async function grade(
   { task, model: { tokenizer }, stages }: RunPlan,

@@ -1,28 +1,37 @@
 import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { readCheckpoint } from '../../src/runs';
 import type { Recipe } from '../../src/shared/recipe';
 import type { RunEvent } from '../../src/shared/run';
+import { ADAPTER_FILE } from '../../src/training/state';
 import { train } from '../../src/training/train';
+import { adapterFolder, writeAdapter } from './adapters';
 import { ProcessorClock, type Curve, type Step } from './curve';
 
-/** An ordinary run. A step's time is that since the event before: checkpoints and evaluations end in other events. */
+/**
+ * An ordinary run, which leaves the adapter of each evaluated step in `dir`. Its own evaluations are cut to one row.
+ * A step's time is that since the event before, so it holds neither a checkpoint nor an evaluation.
+ */
 export async function trainInWhetstone(
   recipe: Recipe,
   dir: string,
   onStep: (step: Step) => void,
-): Promise<Curve> {
-  const curve: Curve = { steps: [], heldout: [] };
+): Promise<Pick<Curve, 'steps'>> {
+  const run = join(dir, 'run');
+  const steps: Step[] = [];
   const clock = new ProcessorClock();
   const onEvent = (event: RunEvent): void => {
-    const seconds = clock.lap();
-    if (event.type === 'heldout') {
-      curve.heldout.push({ step: event.metrics.step, reward: event.metrics.reward ?? NaN });
-    } else if (event.type === 'step') {
-      const { step, loss, gradientNorm, reward } = event.metrics;
-      curve.steps.push({ step, seconds, loss, gradientNorm, reward });
-      onStep(curve.steps[curve.steps.length - 1]);
+    if (event.type === 'heldout' && event.metrics.step > 0) {
+      const { step } = event.metrics;
+      writeAdapter(adapterFolder(dir, step), readCheckpoint(run, step).file(ADAPTER_FILE));
     }
+    const seconds = clock.lap();
+    if (event.type !== 'step') return;
+    const { step, loss, gradientNorm, reward } = event.metrics;
+    steps.push({ step, seconds, loss, gradientNorm, reward });
+    onStep(steps[steps.length - 1]);
   };
-  rmSync(dir, { recursive: true, force: true });
-  await train({ ...recipe, checkpointEvery: recipe.evaluateEvery }, dir, { onEvent });
-  return curve;
+  rmSync(run, { recursive: true, force: true });
+  await train({ ...recipe, checkpointEvery: recipe.evaluateEvery, evaluateRows: 1 }, run, { onEvent });
+  return { steps };
 }
