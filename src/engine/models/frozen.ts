@@ -84,19 +84,17 @@ export async function loadFrozen(
   if (precision === 'int8' || precision === 'int4') {
     return quantised(device, stored, precision === 'int8' ? 8 : 4, use);
   }
-  if (device.kind === 'cpu' && precision === 'float32' && use !== 'asStored') {
-    // With a row for each output, one copy serves the backward pass and the sampler: see `graph/products.ts`.
-    const value =
-      use === 'outputsFirst'
-        ? await place(device, stored.read(), stored.dims)
-        : await place(device, readTransposed(stored), stored.dims.toReversed());
-    return new Frozen([value], ([whole]) => whole.transpose(1, 0));
-  }
+  // With a row for each output, one copy serves the CPU's backward pass and its sampler: see `graph/products.ts`.
+  const byOutput = device.kind === 'cpu' && precision === 'float32' && use !== 'asStored';
   const [data, dims] =
-    use === 'outputsFirst'
+    use === (byOutput ? 'inputsFirst' : 'outputsFirst')
       ? [readTransposed(stored), stored.dims.toReversed()]
       : [stored.read(), stored.dims];
-  if (precision === 'float32') return new Frozen([await place(device, data, dims)], ([whole]) => whole);
+  if (precision === 'float32') {
+    return new Frozen([await place(device, data, dims)], ([whole]) =>
+      byOutput ? whole.transpose(1, 0) : whole,
+    );
+  }
   const halves = toFloat16(data);
   discard(data);
   return new Frozen([await place(device, halves, dims)], narrow);
