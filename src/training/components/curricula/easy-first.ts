@@ -7,10 +7,11 @@ import { quote } from '../../../rewards/reference';
 import { gradedOf, type Prompt } from '../../../rollouts/rollout';
 import { InputError } from '../../../shared/errors';
 import { OptionError } from '../../../shared/options';
+import { remembered } from '../../../shared/remembered';
 import { mean } from '../../../shared/statistics';
 import { drawByChance } from '../../curriculum';
 import { defineComponent, type Crediting, type Slots } from '../../slots';
-import { oncePerRows, valueSchema } from './sources';
+import { valueSchema } from './sources';
 
 const EVEN_BY = 0.5;
 
@@ -86,7 +87,7 @@ export function difficultiesOf(levels: Float64Array): Float64Array {
 /** A weight is the row's chance of being taken when it comes up. */
 function byColumn(difficulty: string, options: EasyOptions, where: string): Partial<Slots> {
   const level = (item: Item): number => levelOf(item, difficulty, options.easyToHard);
-  const difficulties = oncePerRows((rows: Rows) => {
+  const difficulties = remembered((rows: Rows) => {
     const levels = Float64Array.from({ length: rows.length }, (_, index) => level(rows.at(index).item));
     if (levels.some((one) => one !== levels[0])) return difficultiesOf(levels);
     const problem =

@@ -4,6 +4,7 @@ import type { Rows } from '../../../data/rows';
 import { scaleOf } from '../../../rewards/check/scale';
 import type { Group } from '../../../rollouts/rollout';
 import { OptionError, suggest } from '../../../shared/options';
+import { remembered } from '../../../shared/remembered';
 import { defineComponent, type Task } from '../../slots';
 import { unlessRounding } from '../numbers';
 import {
@@ -15,7 +16,7 @@ import {
   type Phase,
   type Schedule,
 } from './history';
-import { oncePerRows, sourceNeeds, sourceOf, sourceOption, valueSchema } from './sources';
+import { sourceNeeds, sourceOf, sourceOption, valueSchema } from './sources';
 
 const SUGGESTED_SOURCES = 20;
 
@@ -75,7 +76,7 @@ export const historyResampling = defineComponent({
       const problem = `${idle} would do nothing, as there is one phase. Name the sources of a first one under first, or remove it.`;
       throw new OptionError(where, [idle], problem);
     }
-    const firstRows = first && oncePerRows((rows: Rows) => rowsFrom(rows, first, source, where));
+    const firstRows = first && remembered((rows: Rows) => rowsFrom(rows, first, source, where));
     const phaseOf = (wants: (index: number) => boolean): Phase => ({
       wants,
       chances: (marks) => (index) => Number(wants(index)) * (marks[index] & MASTERED ? readmit : 1),

@@ -5,11 +5,12 @@ import type { Rows } from '../../../data/rows';
 import { gradedOf } from '../../../rollouts/rollout';
 import { OptionError } from '../../../shared/options';
 import { uniform } from '../../../shared/random';
+import { remembered } from '../../../shared/remembered';
 import { mean, softmax, sum } from '../../../shared/statistics';
 import type { Choice, Scheduler } from '../../curriculum';
 import { defineComponent } from '../../slots';
 import { zScores } from '../numbers';
-import { oncePerRows, sourceNeeds, sourceOf, sourceOption } from './sources';
+import { sourceNeeds, sourceOf, sourceOption } from './sources';
 
 /** Each has curves of its own. */
 const MOST_SOURCES = 32;
@@ -138,7 +139,7 @@ export const sourceBandit = defineComponent({
   options: banditOptions,
   role: 'curriculum',
   create(options, _, where) {
-    const sources = oncePerRows((rows: Rows) => sourcesIn(rows, options, where));
+    const sources = remembered((rows: Rows) => sourcesIn(rows, options, where));
     return {
       rowNeeds: sourceNeeds(options.source),
       curriculum: {

@@ -24,13 +24,3 @@ export const sourceNeeds = (source?: string): RowNeeds[] => (source ? [{ templat
 export function sourceOf({ item, dataset = MAIN }: Row, source?: string): string {
   return source === undefined ? dataset : renderText(source, { item }).trim() || '(empty)';
 }
-
-/** Planning and training both ask for what takes a pass over the rows, which is made once. */
-export function oncePerRows<Rows extends object, T>(work: (rows: Rows) => T): (rows: Rows) => T {
-  const known = new WeakMap<Rows, T>();
-  return (rows) => {
-    const result = known.get(rows) ?? work(rows);
-    known.set(rows, result);
-    return result;
-  };
-}
