@@ -59,7 +59,7 @@ function runLlama(args: readonly (string | number)[]): string {
 function timeLlama(file: string, promptTokens: number, flags: string): number {
   const context = ROWS * 256 * Math.ceil((promptTokens + TOKENS) / 256);
   const sizes = ['-c', context, '-pps', '-npp', promptTokens, '-ntg', TOKENS - 1, '-npl', ROWS];
-  const machine = ['-t', threadCount(), '-ngl', 0, '--no-mmap', ...flags.split(' ')];
+  const machine = ['-t', threadCount(), '-ngl', 0, ...flags.split(' ')];
   const output = runLlama(['-m', file, ...sizes, ...machine, '--output-format', 'jsonl']);
   const line = /^\{"n_kv_max".*$/m.exec(output)?.[0];
   if (!line) throw new Error(`llama-batched-bench printed no figures: ${output.slice(-500)}`);

@@ -28,7 +28,7 @@ export const DEFAULT_PLANS: Record<Provider, BatchPlan> = {
     rows: 64,
     promptTokens: 640,
     cacheBytes: 768 * MIB,
-    traceBytes: 2560 * MIB,
+    traceBytes: 1920 * MIB,
   },
   webgpu: {
     batchTokens: 1024,

@@ -1,5 +1,6 @@
 /** The memory that an engine will need, worked out before any weight is read. `npm run bench:memory` checks it. */
 import type { Precision } from '../shared/precision';
+import { remembered } from '../shared/remembered';
 import { sum } from '../shared/statistics';
 import type { BatchPlan } from './engine';
 import { BAND_BYTES } from './graph/narrow';
@@ -15,7 +16,7 @@ import { parameterCount } from './models/known';
 import { vocabularyPrecision } from './models/model';
 import { defaultPieceRows } from './models/vocabulary';
 import { slotsFor } from './sampler/host-cache';
-import { cachedBytes, canTrace, rowLimit, weightForm } from './sampler/plan';
+import { cachedBytes, canTrace, rowLimit, weightForms, type WeightForm } from './sampler/plan';
 import { MOST_SCORES } from './sampler/prefill';
 import { MOST_REPEATS } from './sampler/prompt-cache';
 import { BLOCK } from './weights/quantise';
@@ -85,21 +86,26 @@ interface Counts {
 }
 
 /** Finding them builds the family's graph, and choosing a plan asks many times. */
-const counted = new WeakMap<Architecture, Counts>();
-
-function countsOf(architecture: Architecture): Counts {
-  const known = counted.get(architecture);
-  if (known) return known;
+const countsOf = remembered((architecture: Architecture): Counts => {
   const { linears } = takeInventory(architecture);
-  const counts = {
+  return {
     all: parameterCount(architecture),
     linear: architecture.layers * sum(linears.map(({ inputs, outputs }) => inputs * outputs)),
   };
-  counted.set(architecture, counts);
-  return counts;
-}
+});
 
 const isQuantised = (precision: Precision = 'float32'): boolean => precision.startsWith('int');
+
+/** Of one weight in the CPU sampler's copy. A packed one holds a sum for each block too. */
+function copyBytes(form: WeightForm, ownBytes: number): number {
+  const bytes: Partial<Record<WeightForm, number>> = {
+    tiled: FLOAT,
+    integer: 1,
+    packedInteger: 2,
+    packed: ownBytes + FLOAT / BLOCK,
+  };
+  return bytes[form] ?? 0;
+}
 
 function weightBytes({ architecture, layout, provider, plan, work }: Load): number {
   const { precision = 'float32' } = plan;
@@ -108,12 +114,10 @@ function weightBytes({ architecture, layout, provider, plan, work }: Load): numb
   const [forLinear, forMatrix] = [WEIGHT_BYTES[precision], WEIGHT_BYTES[vocabularyPrecision(precision)]];
   const matrices = (architecture.tied ? 1 : 2) * matrix;
   const own = linear * forLinear + matrices * forMatrix + (all - linear - matrices) * FLOAT;
-  const form = work.samples && weightForm(provider, plan);
-  if (form === 'merged') return layout.layers > 0 ? own + linear * FLOAT : own;
-  if (form !== 'packed') return own;
-  // The packed copy has no embedding, and holds a sum for each quantised block.
-  const sums = isQuantised(precision) ? FLOAT / BLOCK : 0;
-  return own + linear * (forLinear + sums) + matrix * (forMatrix + sums);
+  if (!work.samples) return own;
+  const forms = weightForms(provider, plan);
+  if (forms.linears === 'merged') return layout.layers > 0 ? own + linear * FLOAT : own;
+  return own + linear * copyBytes(forms.linears, forLinear) + matrix * copyBytes(forms.head, forMatrix);
 }
 
 function layerBytes(

@@ -43,18 +43,28 @@ describe('the plan for a budget', () => {
     expect([plan, isShrunk]).toEqual([{ ...DEFAULT_PLANS.cpu, precision: 'float32' }, false]);
   });
 
-  it('has a packed copy of float32 weights only for long answers on the CPU, with room to spare', () => {
+  it('has a copy of float32 weights on the CPU with room to spare, except for very short answers', () => {
     const usual = usualFit(load, 'float32');
     const packed = fitPlan(load, Infinity, ON_CPU);
     expect(packed).toMatchObject({ isShrunk: false, plan: { ...usual.plan, packsFloats: true } });
     expect(packed.estimate.weights / usual.estimate.weights).toBeCloseTo(2, 2);
     const others = [
       fitPlan(load, spare(packed) - 1e6, ON_CPU),
-      fitPlan({ ...load, work: { ...work, answerTokens: 64 } }, Infinity, ON_CPU),
+      fitPlan({ ...load, work: { ...work, answerTokens: 16 } }, Infinity, ON_CPU),
       fitPlan(load, Infinity, ['int8']),
       fitPlan(onCard, Infinity, ON_CPU),
     ];
     for (const { plan } of others) expect(plan).not.toHaveProperty('packsFloats');
+  });
+
+  it('scales 8-bit matrices by row for 8 rows or more on the CPU, in less memory than blocks take', () => {
+    const [few, many] = [7, 8].map((rows) => usualFit({ ...load, work: { ...work, rows } }, 'int8'));
+    expect([few.plan.scalesRows, many.plan.scalesRows]).toEqual([undefined, true]);
+    expect(many.estimate.weights).toBeLessThan(few.estimate.weights);
+    const packed = fitPlan({ ...load, work: { ...work, rows: 8 } }, Infinity, ['int8']);
+    expect(packed.plan).toEqual({ ...many.plan, packsIntegers: true });
+    expect(packed.estimate.weights).toBeGreaterThan(1.4 * many.estimate.weights);
+    expect(usualFit(onCard, 'int8').plan).not.toHaveProperty('scalesRows');
   });
 
   it('counts the rows that answers in turns start with, and the pass that reads their results', () => {
@@ -149,7 +159,12 @@ describe('the choice', () => {
     expect(sizeUp(resumed, cpu(64e9)).plan).toEqual(plan);
     expect(sizeUp(resumed, cpu(weigh(load, plan, 0).neededBytes - 1)).sizing.fits).toBe(false);
     const moved = { ...resumed, kept: { ...resumed.kept, device: 'webgpu' } };
-    expect(sizeUp(moved, cpu(64e9)).plan).toEqual({ ...DEFAULT_PLANS.cpu, precision: 'int8' });
+    expect(sizeUp(moved, cpu(64e9)).plan).toEqual({
+      ...DEFAULT_PLANS.cpu,
+      precision: 'int8',
+      scalesRows: true,
+      packsIntegers: true,
+    });
     const smallCard = card({ free: weigh(onCard, plan, 0).neededBytes - 1 });
     expect(sizeUp(moved, smallCard).sizing).toMatchObject({ fits: true, precision: 'int8' });
   });

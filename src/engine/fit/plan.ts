@@ -37,7 +37,7 @@ const cutAway = (size: Kept, steps: number): Cut[] =>
 
 /** In order. These cost some speed, which is worth less than precision. */
 const MILD_CUTS: Cut[] = [
-  ...cutAway('traceBytes', 40),
+  ...cutAway('traceBytes', 30),
   ...cutAway('keptBytes', 8),
   ...cutTo(1 / 2),
   ...cutTo(1 / 4),
@@ -64,9 +64,16 @@ export function weigh({ besideBytes = 0, ...load }: Load, plan: Fit['plan'], bud
   return { plan, estimate, neededBytes, fits: neededBytes <= budget, isShrunk };
 }
 
+/** With fewer rows, weights in blocks are as fast. */
+const MANY_ROWS = 8;
+
+function scalesRows({ provider, work }: Load, precision: Precision): boolean {
+  return provider === 'cpu' && precision.startsWith('int') && work.samples && work.rows >= MANY_ROWS;
+}
+
 function withCuts(load: Load, precision: Precision, cuts: readonly Cut[], budget: number): Fit {
   const usual = DEFAULT_PLANS[load.provider];
-  const plan = { ...usual, precision };
+  const plan = { ...usual, precision, ...(scalesRows(load, precision) && { scalesRows: true }) };
   for (const cut of cuts) Object.assign(plan, cut(usual));
   return weigh(load, plan, budget);
 }
@@ -78,15 +85,16 @@ export const usualFit = (load: Load, precision: Precision, budget = Infinity): F
 export const leastWithinReason = (load: Load, precision: Precision): Fit =>
   withCuts(load, precision, MILD_CUTS, Infinity);
 
-/** With shorter answers, a second copy of float32 weights saves too little time to be worth its memory. */
-const LONG_ANSWER = 128;
+/** With shorter answers, a further copy of the weights saves too little time to be worth its memory. */
+const LONG_ANSWER = 32;
 
 /** Unlike a cut, going without this is not worth a word to the user. */
 function withPacking(load: Load, usual: Fit, budget: number): Fit {
   const { provider, work } = load;
   const pays = provider === 'cpu' && work.samples && work.answerTokens >= LONG_ANSWER;
-  if (!pays || usual.plan.precision !== 'float32') return usual;
-  const packed = weigh(load, { ...usual.plan, packsFloats: true }, budget);
+  const { precision, scalesRows } = usual.plan;
+  if (!pays || (precision !== 'float32' && !scalesRows)) return usual;
+  const packed = weigh(load, { ...usual.plan, [scalesRows ? 'packsIntegers' : 'packsFloats']: true }, budget);
   return packed.fits ? packed : usual;
 }
 

@@ -15,6 +15,11 @@ export type Lowering<K extends Kind> = (
 
 /** Reshape reads 0 as "the same as the input" and infers one -1; any other run-time size has to be fed. */
 export function reshape(w: OnnxWriter, value: string, from: Shape, to: Shape): string {
+  // With one such size the pattern needs nothing of its input's shape, so it can skip an earlier Reshape.
+  if (to.filter((dim) => typeof dim === 'string').length <= 1) {
+    const alone = to.map((dim) => (typeof dim === 'number' ? dim : -1));
+    return w.node('Reshape', [w.beforeReshaping(value), w.integers(alone)]);
+  }
   const pattern = to.map((dim, axis) => (typeof dim === 'number' ? dim : dim === from[axis] ? 0 : -1));
   const inferable = pattern.filter((dim) => dim === -1).length <= 1;
   return w.node('Reshape', [value, w.integers(inferable ? pattern : to)]);

@@ -71,6 +71,8 @@ export class OnnxWriter {
   protected readonly inlineBytes: number = 1024;
   protected readonly initializer: MessageInitShape<typeof TensorProtoSchema>[] = [];
   protected readonly inputInfo: ValueInfo[] = [];
+  private readonly declared: ValueInfo[] = [];
+  private readonly reshaped = new Map<string, string>();
   private readonly lists = new Map<string, string>();
   private readonly graph: Omit<OnnxGraph, 'model'> = {
     externalData: [],
@@ -82,7 +84,19 @@ export class OnnxWriter {
     const name = `%${this.nodes.length}`;
     const attributeList = Object.entries(attributes).map(([key, value]) => attribute(key, value));
     this.nodes.push({ name, opType, domain, input, output: [name], attribute: attributeList });
+    if (opType === 'Reshape') this.reshaped.set(name, this.beforeReshaping(input[0]));
     return name;
+  }
+
+  /** The same numbers, as they first were. */
+  beforeReshaping(value: string): string {
+    return this.reshaped.get(value) ?? value;
+  }
+
+  /** Tells the runtime the shape of a float32 value, where it could not work that out. */
+  declare(value: string, shape: Shape): string {
+    this.declared.push(valueInfo(value, 'float32', shape));
+    return value;
   }
 
   /**
@@ -145,6 +159,9 @@ export class OnnxWriter {
       const source = computed.has(value) && !renamed.has(value) ? value : this.node('Identity', [value]);
       renamed.set(source, this.outputInfo(name, typeOf(name)).name);
     }
+    // The runtime would run a node that nothing reads.
+    const isRead = new Set([...renamed.keys(), ...this.nodes.flatMap(({ input }) => input)]);
+    const nodes = this.nodes.filter(({ output }) => isRead.has(output[0]));
     const rename = (value: string): string => renamed.get(value) ?? value;
     const model = create(ModelProtoSchema, {
       irVersion: 10n,
@@ -155,13 +172,14 @@ export class OnnxWriter {
       ],
       graph: {
         name: 'graph',
-        node: this.nodes.map((node) => ({
+        node: nodes.map((node) => ({
           ...node,
           input: node.input.map(rename),
           output: node.output.map(rename),
         })),
         initializer: this.initializer,
         input: this.inputInfo,
+        valueInfo: this.declared,
         output: Object.keys(outputs).map((name) => this.outputInfo(name, typeOf(name))),
       },
     });

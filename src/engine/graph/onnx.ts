@@ -1,9 +1,11 @@
+import { lowerIntegerProduct, lowerToCodes } from './integers';
 import { reshape, type Lowering, type Provider } from './lowering';
 import { narrowProduct, narrowRows } from './narrow';
 import { DATA_TYPES, OnnxWriter, type OnnxGraph } from './onnx-writer';
 import { addProduct, dot, matmul } from './products';
 import { sumOfDims } from './shape';
 import { fixed, topologicalOrder, type ElementType, type Kind, type Tensor } from './tensor';
+import { lowerTiledProduct, lowerUntile } from './tiles';
 
 export type { Provider } from './lowering';
 
@@ -12,7 +14,7 @@ const direct =
   (w: OnnxWriter, args: string[]): string =>
     w.node(opType, args);
 
-/** Every operator named here runs on both providers, so no graph falls back to the CPU. */
+/** Every operator that a WebGPU graph uses runs there, so none falls back to the CPU. */
 const lowerings: { [K in Kind]: Lowering<K> } = {
   input: (w, _, { attributes, shape }) => w.input(attributes.name, attributes.type, shape),
   constant: (w, _, { attributes, shape }) => w.constant(attributes.data, shape.map(fixed)),
@@ -48,6 +50,11 @@ const lowerings: { [K in Kind]: Lowering<K> } = {
   },
   narrowProduct,
   narrowRows,
+  tiledProduct: lowerTiledProduct,
+  untile: lowerUntile,
+  abs: direct('Abs'),
+  toCodes: lowerToCodes,
+  integerProduct: lowerIntegerProduct,
   cast: (w, args, { attributes }) => w.node('Cast', args, { to: DATA_TYPES[attributes.type] }),
   transpose: (w, args, { attributes }) => w.node('Transpose', args, { perm: attributes.order }),
   reshape: (w, [x], { inputs, shape }) => reshape(w, x, inputs[0].shape, shape),
@@ -74,6 +81,11 @@ function lower<K extends Kind>(w: OnnxWriter, args: string[], node: Tensor<K>, p
   return lowerings[node.kind](w, args, node, provider);
 }
 
+function typeOf(node: Tensor): ElementType {
+  if (node.is('toCodes')) return 'uint8';
+  return node.is('input') || node.is('cast') ? node.attributes.type : 'float32';
+}
+
 /** Writes the nodes behind `outputs` as ONNX. A node in `given` is not computed: its replacement stands for it. */
 export function toOnnx(
   outputs: Record<string, Tensor>,
@@ -94,8 +106,6 @@ export function toOnnx(
     }
   }
   write(Object.values(outputs));
-  const typeOf = (node: Tensor): ElementType =>
-    node.is('input') || node.is('cast') ? node.attributes.type : 'float32';
   return w.finish(
     Object.fromEntries(Object.entries(outputs).map(([name, node]) => [name, valueOf(node)])),
     (name) => typeOf(outputs[name]),

@@ -39,6 +39,12 @@ export interface Operators {
   narrow: { packing?: Packing };
   narrowProduct: { packing?: Packing; transposeB: boolean };
   narrowRows: { packing?: Packing };
+  /** The CPU's sampler alone has these: see `tiles.ts` and `integers.ts`. */
+  tiledProduct: { stride: number };
+  untile: object;
+  abs: object;
+  toCodes: object;
+  integerProduct: object;
   /** For numbers that are stored between graphs. No other operator reads or gives float16. */
   cast: { type: 'float32' | 'float16' };
   transpose: { order: readonly number[] };

@@ -1,4 +1,5 @@
 /** What a layer's backward pass reads of its forward pass. It depends only on the architecture. */
+import { remembered } from '../../shared/remembered';
 import { sum } from '../../shared/statistics';
 import { gradients } from '../graph/gradient';
 import { fixed, input, topologicalOrder, type Tensor } from '../graph/tensor';
@@ -15,11 +16,7 @@ export interface Kept {
 }
 
 /** Finding them builds the family's graph, and choosing a plan asks many times. */
-const found = new WeakMap<Architecture, Kept>();
-
-export function keptBy(architecture: Architecture): Kept {
-  const known = found.get(architecture);
-  if (known) return known;
+export const keptBy = remembered((architecture: Architecture): Kept => {
   const { hidden, layers } = architecture;
   const products = new Map<string, Tensor>();
   const blocks = createBlocks(architecture, {
@@ -35,10 +32,8 @@ export function keptBy(architecture: Architecture): Kept {
   const widths = Object.fromEntries(
     [...products].flatMap(([name, y]) => (needed.has(y) ? [[name, fixed(y.dim(1))]] : [])),
   );
-  const kept = {
+  return {
     bytes: 4 * layers * (hidden + sum(Object.values(widths))),
     trace: layOutTrace(architecture, widths),
   };
-  found.set(architecture, kept);
-  return kept;
-}
+});

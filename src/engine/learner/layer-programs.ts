@@ -1,8 +1,9 @@
 import { gradients } from '../graph/gradient';
 import { concat, fixed, input, type Tensor } from '../graph/tensor';
-import { cutMatrix, loraPairs, type LoraLayout } from '../lora/layout';
+import { cutMatrix, joinSiblings, loraPairs, type LoraLayout } from '../lora/layout';
 import { createBlocks } from '../models/blocks';
 import { inputsOf } from '../models/frozen';
+import { takeInventory } from '../models/inventory';
 import type { Model } from '../models/model';
 import type { Program } from '../runtime/device';
 import { attendInBlocks } from './attention';
@@ -52,6 +53,7 @@ export class LayerPrograms {
     const { architecture, device, layers } = model;
     const adapter = input('adapter', [layout.layerSize]);
     const lora = loraPairs(layout, (matrix) => cutMatrix(adapter, matrix));
+    if (device.kind === 'cpu') joinSiblings(lora, takeInventory(architecture).siblings);
     const cached: Tensor[] = [];
     const queries: Tensor[] = [];
     const blocks = createBlocks(architecture, {

@@ -3,6 +3,7 @@ import type { LoraLayout } from '../lora/layout';
 import { attentionKinds, createBlocks, positionFeed, rotaryFeeds } from '../models/blocks';
 import { feedsOf, inputsOf } from '../models/frozen';
 import type { Model } from '../models/model';
+import { makeRoomForResults } from '../runtime/collector';
 import type { Program } from '../runtime/device';
 import { free, type Feeds, type Scope, type Value } from '../runtime/value';
 import { attentionFeeds, blockCountFor } from './attention';
@@ -75,6 +76,7 @@ export class TreeLayers {
   /** The first `past` nodes are not computed: each layer is fed their `past.keys` and `past.values`. */
   async place(tree: PrefixTree, adapter: Layered, scope: Scope, past = 0): Promise<PlacedTree> {
     const { architecture, device, layers } = this.model;
+    if (device.kind === 'cpu') makeRoomForResults();
     const nodes = { tokens: tree.tokens.slice(past), positions: tree.positions.slice(past) };
     const blocks = blockCountFor(nodes.tokens.length, this.plan.blockTokens);
     const kinds = attentionKinds(architecture);

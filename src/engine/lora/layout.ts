@@ -1,7 +1,8 @@
 import { InputError } from '../../shared/errors';
 import { randomKey, uniform } from '../../shared/random';
 import type { LoraSettings } from '../../shared/recipe';
-import type { Tensor } from '../graph/tensor';
+import { remembered } from '../../shared/remembered';
+import { concat, type Tensor } from '../graph/tensor';
 import type { Architecture } from '../models/architecture';
 import type { LoraPair } from '../models/blocks';
 import { takeInventory, type LinearSpec } from '../models/inventory';
@@ -70,6 +71,17 @@ export function loraPairs(
     scale: layout.alpha / layout.rank,
   });
   return new Map(layout.targets.map((target) => [target.name, pair(target)]));
+}
+
+/** Gives siblings one product for their first matrices. A thin product costs a CPU little more than reading its input. */
+export function joinSiblings(pairs: ReadonlyMap<string, LoraPair>, siblings: readonly string[][]): void {
+  for (const names of siblings) {
+    const group = names.flatMap((name) => pairs.get(name) ?? []);
+    if (group.length < 2) continue;
+    const [firsts, ranks] = [group.map(({ a }) => a), group.map(({ a }) => a.dim(1))];
+    const reduced = remembered((x: Tensor) => x.matmul(concat(1, firsts)).split(1, ranks));
+    group.forEach((pair, i) => (pair.reduce = (x): Tensor => reduced(x)[i]));
+  }
 }
 
 export function cutMatrix(flat: Tensor, { offset, dims }: LoraMatrix): Tensor {

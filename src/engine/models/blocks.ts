@@ -9,12 +9,21 @@ export interface LoraPair {
   /** [rank, outputs]. */
   b: Tensor;
   scale: number;
+  /** x × `a`, where that is had more cheaply than by its own product. */
+  reduce?: (x: Tensor) => Tensor;
+}
+
+/** A linear layer's output `y`, with what its adapter makes of the input `x`. */
+export function adapted(y: Tensor, x: Tensor, pair?: LoraPair): Tensor {
+  return pair ? y.addProduct((pair.reduce?.(x) ?? x.matmul(pair.a)).matmul(pair.b), pair.scale) : y;
 }
 
 export interface BlockSources {
   tokens: Dim;
   weight: (name: string, dims: number[]) => Tensor;
   lora?: ReadonlyMap<string, LoraPair>;
+  /** Stands in for a linear layer's product with its weight and its `lora`. */
+  product?: (name: string, x: Tensor) => Tensor;
   /** Ends the names of the `cos` and `sin` inputs, in a graph that holds layers of several kinds. */
   kind?: number;
   attend?: Blocks['attend'];
@@ -31,10 +40,10 @@ export function createBlocks(architecture: Architecture, sources: BlockSources):
   return {
     weight: (name, ...dims) => sources.weight(name, dims),
     linear(name, x, outputs, options) {
-      let y = x.matmul(sources.weight(`${name}.weight`, [fixed(x.dim(1)), outputs]));
+      let y =
+        sources.product?.(name, x) ?? x.matmul(sources.weight(`${name}.weight`, [fixed(x.dim(1)), outputs]));
       if (options?.bias) y = y.add(sources.weight(`${name}.bias`, [outputs]));
-      const pair = sources.lora?.get(name);
-      if (pair) y = y.addProduct(x.matmul(pair.a).matmul(pair.b), pair.scale);
+      y = adapted(y, x, sources.lora?.get(name));
       sources.onLinear?.(name, y);
       return y;
     },

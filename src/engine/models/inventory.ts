@@ -23,14 +23,17 @@ export interface Inventory {
   /** Those before the first layer and after the last. */
   outer: WeightSpec[];
   linears: LinearSpec[];
+  /** The names of the linear layers, in groups that read the same input. */
+  siblings: string[][];
 }
 
 function trace(
   architecture: Architecture,
   run: (blocks: Blocks, x: Tensor) => unknown,
-): [WeightSpec[], LinearSpec[]] {
+): [WeightSpec[], LinearSpec[], string[][]] {
   const weights: Omit<WeightSpec, 'transposed'>[] = [];
   const linears: LinearSpec[] = [];
+  const readers = new Map<Tensor, string[]>();
   const blocks = createBlocks(architecture, {
     tokens: 'T',
     weight(name, dims) {
@@ -41,22 +44,27 @@ function trace(
   });
   const linear: Blocks['linear'] = (name, x, outputs, options) => {
     linears.push({ name, inputs: fixed(x.dim(1)), outputs, inputsFirst: options?.inputsFirst ?? false });
+    readers.set(x, [...(readers.get(x) ?? []), name]);
     return blocks.linear(name, x, outputs, options);
   };
   run({ ...blocks, linear }, input('x', ['T', architecture.hidden]));
   const transposed = new Set(
     linears.filter((spec) => !spec.inputsFirst).map((spec) => `${spec.name}.weight`),
   );
-  return [weights.map((spec) => ({ ...spec, transposed: transposed.has(spec.name) })), linears];
+  return [
+    weights.map((spec) => ({ ...spec, transposed: transposed.has(spec.name) })),
+    linears,
+    [...readers.values()],
+  ];
 }
 
 /** Finds what a family needs by running its functions, so that no family lists its tensors a second time. */
 export function takeInventory(architecture: Architecture): Inventory {
-  const [layer, linears] = trace(architecture, (blocks, x) => architecture.layer(blocks, x));
+  const [layer, linears, siblings] = trace(architecture, (blocks, x) => architecture.layer(blocks, x));
   const [outer] = trace(architecture, (blocks, x) =>
     architecture.exit(blocks, architecture.enter(blocks, x)),
   );
-  return { layer, outer, linears };
+  return { layer, outer, linears, siblings };
 }
 
 function storedDims({ dims, transposed }: WeightSpec): number[] {

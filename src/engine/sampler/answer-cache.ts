@@ -33,8 +33,8 @@ export interface CacheGraph {
 export interface CacheKind {
   /** `query` is [kvHeads, R, group, size]. `key` and `value` are [kvHeads, R, 1, size]. */
   graph(layer: number, query: Tensor, key: Tensor, value: Tensor): CacheGraph;
-  /** Unless `filled` is 0, every layer then needs its `fill`. */
-  create(rows: number, filled: number): AnswerCache;
+  /** Unless `filled` is 0, every layer then needs its `fill`. No row will need more than `most` slots. */
+  create(rows: number, filled: number, most: number): AnswerCache;
   /** A copy of the entries at these places, which count through the `parts`. The caller releases it. */
   pick(parts: readonly Entries[], places: readonly number[]): Promise<Entries>;
   /** How many rows a batch keeps when only `going` are unfinished. Finished ones make up the number. */

@@ -41,7 +41,7 @@ export class DecodingBatch implements Disposable {
       this.queue.add(row);
     });
     this.prompts = new PromptCache(layers.model, this.shelf, decoder.group, caches.mostGroups);
-    this.answers = caches.create(0, 0);
+    this.answers = caches.create(0, 0, 0);
   }
 
   /** Reads the rows' prompts, and draws their first tokens. */
@@ -59,7 +59,7 @@ export class DecodingBatch implements Disposable {
       slots: Math.max(...rows.map(mostSlots)),
       shelved: this.shelf.size,
     };
-    this.answers = this.model.caches.create(this.active.length, 0);
+    this.answers = this.model.caches.create(this.active.length, 0, this.reserved.slots);
   }
 
   /** Returns when no row can go on: all have ended, or the rest wait for slow follows. */
@@ -147,7 +147,7 @@ export class DecodingBatch implements Disposable {
     ]);
     using _old = this.answers;
     this.active = rows;
-    this.answers = model.caches.create(rows.length, filled);
+    this.answers = model.caches.create(rows.length, filled, slots);
     await shelf.clear(waiting, async (layer, parts) => {
       if (rows.length > 0) await this.answers.fill(layer, parts, places);
     });

@@ -1,4 +1,4 @@
-import { concat, constant, fixed, input, type Tensor } from '../graph/tensor';
+import { concat, input, type Tensor } from '../graph/tensor';
 import { asStored, PROBABILITY_SCALE, type TraceLayout } from '../learner/trace-layout';
 import type { TreeLayers } from '../learner/tree-layers';
 import type { Layered } from '../lora/layered';
@@ -36,19 +36,6 @@ export interface TracingPrograms extends DecodingPrograms {
   nodeParts: string[];
 }
 
-/** The CPU's kernel goes over a wide matrix more than once, which is cheap only while it is in the cache. */
-const CACHED_NUMBERS = 2 ** 19;
-
-function inBands(matrix: Tensor): Tensor[] {
-  if (!matrix.is('constant') || !matrix.attributes.isBorrowed) return [matrix];
-  const [rows, columns] = matrix.shape.map(fixed);
-  const bandRows = Math.ceil(CACHED_NUMBERS / columns);
-  return Array.from({ length: Math.ceil(rows / bandRows) }, (_, i) => {
-    const data = matrix.attributes.data.subarray(i * bandRows * columns, (i + 1) * bandRows * columns);
-    return constant(data, [data.length / columns, columns], true);
-  });
-}
-
 /** The sampler's whole-model graphs. */
 export class Decoder {
   /** For a batch that fills no trace. */
@@ -68,7 +55,7 @@ export class Decoder {
     caches: CacheKind,
     alwaysTraces?: TraceLayout,
   ) {
-    const { architecture, device, embedding, head, outer } = model;
+    const { architecture, device, embedding, outer } = model;
     const outerBlocks = createBlocks(architecture, {
       tokens: 'R',
       weight: (name) => weights.frozen(name, outer[name]),
@@ -95,10 +82,11 @@ export class Decoder {
 
     const last = input('x', ['T', architecture.hidden]).gather(0, input('rows', ['R'], 'int32'));
     const h = architecture.exit(outerBlocks, last).mul(input('coolness', [1]));
-    const logits = head.pieces
-      .flatMap((piece, i) => inBands(weights.frozen(`head${i}`, piece)))
-      .map((band) => h.matmul(band, { transposeB: true }));
-    this.chosen = chooseTokens(concat(1, logits), input('uniforms', ['R', 2]), input('greedy', [1]));
+    this.chosen = chooseTokens(
+      concat(1, weights.logits(h)),
+      input('uniforms', ['R', 2]),
+      input('greedy', [1]),
+    );
     this.group = groupingProgram(model);
     this.plain = alwaysTraces
       ? this.tracing(alwaysTraces)

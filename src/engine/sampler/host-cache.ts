@@ -12,6 +12,9 @@ export function slotsFor(tokens: number): number {
   return tokens + Math.max(8, tokens >> 4);
 }
 
+/** A cache's memory holds at least so many slots, and grows by this factor. */
+const [LEAST_ROOM, GROWTH] = [80, 1.5];
+
 /** Copies the entries at `places` to the tokens of `target` from `first` on. Consecutive ones go together. */
 function copyEntries(
   parts: readonly Entries[],
@@ -49,12 +52,14 @@ class HostCache implements AnswerCache {
     private readonly model: Model,
     rows: number,
     public filled: number,
+    private readonly most: number,
   ) {
     const { layers, kvHeads, headSize } = model.architecture;
     this.slots = slotsFor(filled);
     for (let layer = 0; layer < layers; layer++) {
       for (const name of [`keys${layer}`, `values${layer}`]) {
-        this.feeds[name] = zeros(kvHeads, rows, this.slots, headSize);
+        const dims = [kvHeads, rows, this.slots, headSize];
+        this.feeds[name] = { data: this.allocate(rows, this.slots).subarray(0, elementCount(dims)), dims };
       }
     }
   }
@@ -94,20 +99,28 @@ class HostCache implements AnswerCache {
     }
   }
 
-  /** In place, unless the number of slots changes. */
+  /** Room for these slots and some to spare. V8 starts a full collection for every 64 MB of new arrays. */
+  private allocate(rows: number, slots: number): Float32Array {
+    const { kvHeads, headSize } = this.model.architecture;
+    const ample = Math.min(slotsFor(this.most), Math.max(LEAST_ROOM, Math.ceil(GROWTH * slots)));
+    return new Float32Array(kvHeads * rows * Math.max(slots, ample) * headSize);
+  }
+
+  /** Drops rows or adds slots, in place as long as there is room. */
   private arrange(keep: readonly number[], slots: number): void {
     for (const [name, { data, dims }] of Object.entries(this.feeds)) {
       const [heads, rows, oldSlots, size] = dims;
       const length = heads * keep.length * slots * size;
-      const target = slots === oldSlots ? data : new Float32Array(length);
-      for (let head = 0; head < heads; head++) {
-        for (let row = 0; row < keep.length; row++) {
-          const from = (head * rows + keep[row]) * oldSlots * size;
-          const to = (head * keep.length + row) * slots * size;
-          if (target !== data || to !== from) target.set(data.subarray(from, from + this.filled * size), to);
-        }
+      const whole = new Float32Array(data.buffer);
+      const target = length <= whole.length ? whole : this.allocate(keep.length, slots);
+      const lines = range(heads * keep.length);
+      // Lines that grow move up, so the last goes first.
+      for (const line of slots > oldSlots ? lines.reverse() : lines) {
+        const from = (Math.floor(line / keep.length) * rows + keep[line % keep.length]) * oldSlots * size;
+        const to = line * slots * size;
+        if (target !== whole || to !== from) target.set(whole.subarray(from, from + this.filled * size), to);
       }
-      if (target !== data) discard(data);
+      if (target !== whole) discard(whole);
       this.feeds[name] = { data: target.subarray(0, length), dims: [heads, keep.length, slots, size] };
     }
     this.slots = slots;
@@ -131,14 +144,14 @@ export function hostCaches(model: Model): CacheKind {
         outputs: { [`fresh${layer}`]: concat(0, [key, value]) },
       };
     },
-    create: (rows, filled) => new HostCache(model, rows, filled),
+    create: (rows, filled, most) => new HostCache(model, rows, filled, most),
     pick(parts, places) {
       const [keys, values] = [0, 1].map(() => zeros(kvHeads, places.length, headSize));
       copyEntries(parts, places, { keys, values }, 0);
       return Promise.resolve({ keys, values });
     },
-    // The kernels take several rows at once anyway, and a round number of them divides into groups.
-    rowsFor: (going, rows) => (going <= 4 ? going : Math.min(rows, 4 * Math.ceil(going / 4))),
+    // Among many rows a few idle ones cost little, and a round number divides into groups.
+    rowsFor: (going, rows) => (going <= 16 ? going : Math.min(rows, 4 * Math.ceil(going / 4))),
     mostGroups: Infinity,
   };
 }

@@ -1,6 +1,7 @@
+import type { Precision } from '../../shared/precision';
 import type { Provider } from '../graph/onnx';
 import type { Architecture } from '../models/architecture';
-import type { ModelPlan } from '../models/model';
+import { vocabularyPrecision, type ModelPlan } from '../models/model';
 import { MAX_BUFFER_BYTES } from '../models/vocabulary';
 
 /** How work is cut up. CPU results are bit-identical for the same plan. */
@@ -15,31 +16,50 @@ export interface SamplerPlan {
   traceBytes: number;
   /** With `false` the sampler never has a copy of the weights of its own, which is slower where it would. */
   samplerCopy?: boolean;
-  /** The CPU's sampler has a copy in float32 too. It is faster on the few rows that end a batch of long answers. */
+  /** The CPU's sampler has a copy in float32 too, which is faster, most of all on few rows. */
   packsFloats?: boolean;
+  /** The CPU's sampler holds 8-bit matrices with one scale a row. That is faster from about 8 rows up. */
+  scalesRows?: boolean;
+  /** And has the runtime pack those, which is faster still and holds them twice. */
+  packsIntegers?: boolean;
 }
 
 /**
- * How the sampler reads the frozen weights.
+ * How the sampler reads frozen matrices.
  * - `borrowed`: as constants that point at the learner's.
  * - `fed`: as the learner does, as inputs.
- * - `packed`: as a copy that the runtime packs for its kernels. The integer ones also round activations.
+ * - `tiled`: as a float32 copy for the kernels of `graph/tiles.ts`, or where there are none, one that the runtime packs.
+ * - `packed`: as a copy of quantised blocks that the runtime packs. It also rounds activations.
+ * - `integer`: as an 8-bit copy for `graph/integers.ts`. It also rounds activations.
+ * - `packedInteger`: the same, with a further copy that the runtime packs.
  * - `merged`: as a copy with the adapter added in, which saves a GPU two dispatches for each linear layer.
  */
-export type WeightForm = 'borrowed' | 'fed' | 'packed' | 'merged';
+export type WeightForm = 'borrowed' | 'fed' | 'tiled' | 'packed' | 'integer' | 'packedInteger' | 'merged';
+export type WeightForms = Record<'linears' | 'head', WeightForm>;
 
-export function weightForm(
+function formOf(
   provider: Provider,
-  { precision = 'float32', samplerCopy = true, packsFloats }: SamplerPlan & ModelPlan,
+  precision: Precision,
+  { samplerCopy = true, packsFloats, scalesRows, packsIntegers }: SamplerPlan,
 ): WeightForm {
   if (provider === 'webgpu') return precision === 'float32' && samplerCopy ? 'merged' : 'fed';
-  if (precision === 'float32') return packsFloats ? 'packed' : 'borrowed';
-  return precision !== 'float16' && samplerCopy ? 'packed' : 'fed';
+  if (precision === 'float32') return packsFloats ? 'tiled' : 'borrowed';
+  if (precision === 'float16' || !samplerCopy) return 'fed';
+  if (precision === 'int4' || !scalesRows) return 'packed';
+  return packsIntegers ? 'packedInteger' : 'integer';
+}
+
+export function weightForms(provider: Provider, plan: SamplerPlan & ModelPlan): WeightForms {
+  const { precision = 'float32' } = plan;
+  return {
+    linears: formOf(provider, precision, plan),
+    head: formOf(provider, vocabularyPrecision(precision), plan),
+  };
 }
 
 /** A trace is in the host's memory, and needs the learner's arithmetic. */
 export function canTrace(provider: Provider, plan: SamplerPlan & ModelPlan): boolean {
-  const rounds = weightForm(provider, plan) === 'packed' && (plan.precision ?? 'float32') !== 'float32';
+  const rounds = ['packed', 'integer', 'packedInteger'].includes(weightForms(provider, plan).linears);
   return provider === 'cpu' && plan.traceBytes > 0 && !rounds;
 }
 

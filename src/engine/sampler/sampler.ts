@@ -6,13 +6,14 @@ import type { TraceLayout } from '../learner/trace-layout';
 import type { TreeLayers } from '../learner/tree-layers';
 import type { Layered } from '../lora/layered';
 import type { ModelPlan } from '../models/model';
+import { takingTurns } from '../runtime/in-turn';
 import { free, Scope } from '../runtime/value';
 import type { CacheKind } from './answer-cache';
 import { DecodingBatch } from './batch';
 import { Decoder } from './decoder';
 import { deviceCaches } from './device-cache';
 import { hostCaches } from './host-cache';
-import { cachedBytes, canTrace, rowLimit, weightForm, type SamplerPlan } from './plan';
+import { cachedBytes, canTrace, rowLimit, weightForms, type SamplerPlan } from './plan';
 import { newRow } from './row';
 import type { Sample, SampleOptions, SampleRequest } from './sample';
 import { Waits } from './waits';
@@ -23,20 +24,16 @@ import { DecoderWeights } from './weights';
  * and their follow-ups go on from their keys and values.
  */
 export class Sampler {
-  private readonly weights: DecoderWeights;
   private readonly caches: CacheKind;
-  private readonly decoder: Decoder;
+  private readonly inTurn = takingTurns();
+  private opened?: { weights: DecoderWeights; decoder: Decoder };
 
   constructor(
     private readonly layers: TreeLayers,
     private readonly plan: SamplerPlan & ModelPlan,
   ) {
-    const { model, layout } = layers;
-    const form = weightForm(model.device.kind, plan);
-    const alwaysTraces = form === 'packed' && layout.layers > 0 && canTrace(model.device.kind, plan);
-    this.weights = new DecoderWeights(model, layout, form);
+    const { model } = layers;
     this.caches = model.device.kind === 'cpu' ? hostCaches(model) : deviceCaches(model);
-    this.decoder = new Decoder(model, this.weights, this.caches, alwaysTraces ? this.traceLayout : undefined);
   }
 
   /** An empty trace, where one would be of use to the learner. */
@@ -51,7 +48,10 @@ export class Sampler {
     requests: readonly SampleRequest[],
     options: SampleOptions,
   ): Promise<Sample[]> {
-    const { layers, caches, decoder, plan } = this;
+    const { layers, caches, plan } = this;
+    const { weights, decoder } = await this.inTurn(
+      async () => (this.opened ??= await this.open(options.signal)),
+    );
     const { architecture } = layers.model;
     const rows = requests.map((request, index) => ({ ...newRow(request, options), index }));
     using scope = new Scope();
@@ -62,7 +62,7 @@ export class Sampler {
       decoder,
       plan,
       adapter,
-      weights: await this.weights.prepare(adapter, scope),
+      weights: await weights.prepare(adapter, scope),
     };
     const planned = planBatches(
       requests.map(({ prompt }) => prompt),
@@ -92,6 +92,21 @@ export class Sampler {
       else stalled.add(batch);
     }
     return rows.map(({ sample }) => sample);
+  }
+
+  /** On first use, so that a job which never samples holds no copy of the weights. */
+  private async open(signal?: AbortSignal): Promise<{ weights: DecoderWeights; decoder: Decoder }> {
+    const {
+      layers: { model, layout },
+      plan,
+      caches,
+    } = this;
+    const weights = await DecoderWeights.open(model, layout, weightForms(model.device.kind, plan), signal);
+    const alwaysTraces = weights.packsAnew && layout.layers > 0 && canTrace(model.device.kind, plan);
+    return {
+      weights,
+      decoder: new Decoder(model, weights, caches, alwaysTraces ? this.traceLayout : undefined),
+    };
   }
 
   private get traceLayout(): TraceLayout {

@@ -15,6 +15,9 @@ const BELOW_ONE = 1 - 2 ** -22;
 
 const single = (value: number): HostArray => ({ data: Float32Array.of(value), dims: [1] });
 
+/** Both sets of feeds, without copying the hundreds that stay the same from token to token. */
+const including = (weights: Feeds, own: Feeds): Feeds => Object.setPrototypeOf(own, weights) as Feeds;
+
 /** Gives rows their next tokens. Finished ones are computed like the others, and then ignored. */
 export class Stepper {
   constructor(
@@ -29,7 +32,7 @@ export class Stepper {
     using scope = new Scope();
     const trace = this.traceFor(rows);
     const tracing = trace && decoder.tracing(trace.layout);
-    const feeds = { ...weights, ...this.stepFeeds(rows, prompts, answers) };
+    const feeds = including(weights, this.stepFeeds(rows, prompts, answers));
     const results = scope.ownAll(await (tracing ?? decoder.plain).step(feeds));
     if (tracing) {
       traceStep(
@@ -54,14 +57,15 @@ export class Stepper {
     using scope = new Scope();
     const trace = this.traceFor(rows);
     const { choice, probabilities } = scope.ownAll(
-      await (trace ? decoder.tracing(trace.layout) : decoder.plain).choose({
-        ...weights,
-        x,
-        rows: { data: Int32Array.from(source), dims: [rows.length] },
-        coolness: single(greedy ? 1 : 1 / temperature),
-        greedy: single(Number(greedy)),
-        uniforms: { data: uniforms, dims: [rows.length, 2] },
-      }),
+      await (trace ? decoder.tracing(trace.layout) : decoder.plain).choose(
+        including(weights, {
+          x,
+          rows: { data: Int32Array.from(source), dims: [rows.length] },
+          coolness: single(greedy ? 1 : 1 / temperature),
+          greedy: single(Number(greedy)),
+          uniforms: { data: uniforms, dims: [rows.length, 2] },
+        }),
+      ),
     );
     const chosen = layers.model.device.view(choice);
     for (const [i, row] of rows.entries()) {

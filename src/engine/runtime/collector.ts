@@ -1,0 +1,16 @@
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+
+/** Several times what one decoding step returns. */
+const ROOM_BYTES = 128 * 2 ** 20;
+/** V8 leaves a heap about this much room by itself. */
+const USUAL_PERCENT = 40;
+
+/**
+ * V8 starts a full collection when the heap and the arrays made since the last one outgrow the heap by a share of its size.
+ * A program's results pass that limit on a small heap although they are freed at once, and each collection takes a core
+ * from the arithmetic for a tenth of a second. This sets the share that leaves the present heap enough room.
+ */
+export function makeRoomForResults(): void {
+  const percent = Math.round((100 * ROOM_BYTES) / getHeapStatistics().used_heap_size);
+  setFlagsFromString(`--heap-growing-percent=${percent > USUAL_PERCENT ? percent : 0}`);
+}
