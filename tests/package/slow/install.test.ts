@@ -86,12 +86,10 @@ describe.skipIf(process.platform === 'win32')('whetstone trains a starter and se
     rmSync(scratch, { recursive: true, force: true });
   });
 
-  test.each([
-    ['the file that `npm pack` writes', () => tarball],
-    ['a git URL', () => gitUrl],
-  ])('installed in a project from %s', async (_name, source) => {
+  // npm packs the clone, and then installs it as it would the file that `npm pack` writes.
+  test('installed in a project from a git URL', async () => {
     const project = folderWith({ 'package.json': '{}' });
-    await install([source()], project);
+    await install([gitUrl], project);
     await expectItWorks(join(project, 'node_modules/.bin/whetstone'));
     expect(readdirSync(join(project, 'node_modules/onnxruntime-node/script'))).not.toContain('install');
   });
