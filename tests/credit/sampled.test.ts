@@ -500,9 +500,6 @@ describe('brpo', () => {
   });
 
   test('the reward rises, and forced answers are traced', async () => {
-    await expectTracedRise(
-      { ...brpo, answers: 24, forcedAnswers: 2, maxTokens: 13, steps: 8 },
-      await thinker(),
-    );
+    await expectTracedRise({ ...brpo, answers: 24, forcedAnswers: 2, maxTokens: 13 }, await thinker());
   });
 });

@@ -37,14 +37,19 @@ function byOutput(frozen: Frozen): Tensor {
   return matrix.is('transpose') ? matrix.inputs[0] : matrix;
 }
 
-/** Takes matrices through `convert`, a band of rows at a time. Rows beyond a matrix's last repeat it. */
-function converter<Name extends string>(device: Device, convert: (rows: Tensor) => Record<Name, Tensor>) {
+/** Shows `take` the results for so many `rows` of a matrix, a band at a time. Rows beyond its last repeat that. */
+type Converter<Name extends string> = (
+  frozen: Frozen,
+  rows: number,
+  take: (results: Record<Name, Value>, first: number) => void,
+) => Promise<void>;
+
+function converter<Name extends string>(
+  device: Device,
+  convert: (rows: Tensor) => Record<Name, Tensor>,
+): Converter<Name> {
   const programs = new Map<string, Program<Name>>();
-  return async (
-    frozen: Frozen,
-    rows: number,
-    take: (results: Record<Name, Value>, first: number) => void,
-  ): Promise<void> => {
+  return async (frozen, rows, take) => {
     const matrix = byOutput(frozen);
     const [outputs, inputs] = matrix.shape.map(fixed);
     const height = wholeTiles(CONVERTED_NUMBERS / inputs, WHOLE_ROWS);
