@@ -1,7 +1,10 @@
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+import { memoryCap } from '../limits';
 
 /** Several times what one decoding step returns. */
 const ROOM_BYTES = 128 * 2 ** 20;
+/** Garbage fills that room, so it must be well within what a plan leaves spare of a cap. */
+const SHARE_OF_CAP = 0.05;
 /** V8 leaves a heap about this much room by itself. */
 const USUAL_PERCENT = 40;
 
@@ -11,6 +14,7 @@ const USUAL_PERCENT = 40;
  * from the arithmetic for a tenth of a second. This sets the share that leaves the present heap enough room.
  */
 export function makeRoomForResults(): void {
-  const percent = Math.round((100 * ROOM_BYTES) / getHeapStatistics().used_heap_size);
+  const room = Math.min(ROOM_BYTES, SHARE_OF_CAP * memoryCap());
+  const percent = Math.round((100 * room) / getHeapStatistics().used_heap_size);
   setFlagsFromString(`--heap-growing-percent=${percent > USUAL_PERCENT ? percent : 0}`);
 }
