@@ -94,7 +94,7 @@ const countsOf = remembered((architecture: Architecture): Counts => {
   };
 });
 
-const isQuantised = (precision: Precision = 'float32'): boolean => precision.startsWith('int');
+export const isQuantised = (precision: Precision = 'float32'): boolean => precision.startsWith('int');
 
 /** Of one weight in the CPU sampler's copy. A packed one holds a sum for each block too. */
 function copyBytes(form: WeightForm, ownBytes: number): number {

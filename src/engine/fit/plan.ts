@@ -1,7 +1,7 @@
 /** The precision and batch plan for a budget of memory. Pure, so the same budget always gives the same plan. */
 import type { Precision } from '../../shared/precision';
 import { DEFAULT_PLANS, type BatchPlan } from '../engine';
-import { estimateMemory, type Footprint, type Load as Planned } from '../footprint';
+import { estimateMemory, isQuantised, type Footprint, type Load as Planned } from '../footprint';
 import type { Provider } from '../graph/onnx';
 
 export interface Load extends Omit<Planned, 'plan'> {
@@ -68,7 +68,7 @@ export function weigh({ besideBytes = 0, ...load }: Load, plan: Fit['plan'], bud
 const MANY_ROWS = 8;
 
 function scalesRows({ provider, work }: Load, precision: Precision): boolean {
-  return provider === 'cpu' && precision.startsWith('int') && work.samples && work.rows >= MANY_ROWS;
+  return provider === 'cpu' && isQuantised(precision) && work.samples && work.rows >= MANY_ROWS;
 }
 
 function withCuts(load: Load, precision: Precision, cuts: readonly Cut[], budget: number): Fit {

@@ -11,12 +11,15 @@ import { constant, fixed, Tensor } from './tensor';
 const RUN = 64;
 const [ZERO, STEP] = [128, 1 / 127];
 
-/** A Hadamard matrix, with rows of random sign so that inputs which are all alike do not add up to an outlier. */
-const stirrer = Float32Array.from(range(RUN * RUN), (i) => {
+/** An entry of a Hadamard matrix, with rows of random sign so that inputs which are all alike do not add up to an outlier. */
+function stirringWeight(i: number): number {
   const [row, column] = [Math.floor(i / RUN), i % RUN];
   const flips = (row & column).toString(2).replaceAll('0', '').length;
   return (-1) ** (flips + Number(uniform(randomKey('stirrer'), row) < 0.5)) / Math.sqrt(RUN);
-});
+}
+
+/** Made on first use, as most processes never need it. */
+let stirrer: Float32Array | undefined;
 
 export const wholeRuns = (inputs: number): number => RUN * Math.ceil(inputs / RUN);
 
@@ -26,6 +29,7 @@ type Rounded = Record<'codes' | 'peaks', Tensor>;
 export function roundRows(x: Tensor): Rounded {
   const [rows, inputs] = [x.dim(0), fixed(x.dim(1))];
   const width = wholeRuns(inputs);
+  stirrer ??= Float32Array.from(range(RUN * RUN), stirringWeight);
   const stirred = x
     .pad(1, 0, width - inputs, 0)
     .reshape(`${width / RUN}*${rows}`, RUN)

@@ -61,13 +61,10 @@ export function layOutLora(architecture: Architecture, { rank, alpha, targets }:
 }
 
 /** Each target's two matrices as graph nodes, made by `source`. */
-export function loraPairs(
-  layout: LoraLayout,
-  source: (matrix: LoraMatrix, name: string) => Tensor,
-): Map<string, LoraPair> {
-  const pair = ({ name, a, b }: LoraTarget): LoraPair => ({
-    a: source(a, `${name}.a`),
-    b: source(b, `${name}.b`),
+export function loraPairs(layout: LoraLayout, source: (matrix: LoraMatrix) => Tensor): Map<string, LoraPair> {
+  const pair = ({ a, b }: LoraTarget): LoraPair => ({
+    a: source(a),
+    b: source(b),
     scale: layout.alpha / layout.rank,
   });
   return new Map(layout.targets.map((target) => [target.name, pair(target)]));
