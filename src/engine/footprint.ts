@@ -1,5 +1,5 @@
 /** The memory that an engine will need, worked out before any weight is read. `npm run bench:memory` checks it. */
-import type { Precision } from '../shared/precision';
+import { isQuantised, type Precision } from '../shared/precision';
 import { remembered } from '../shared/remembered';
 import { sum } from '../shared/statistics';
 import type { BatchPlan } from './engine';
@@ -93,8 +93,6 @@ const countsOf = remembered((architecture: Architecture): Counts => {
     linear: architecture.layers * sum(linears.map(({ inputs, outputs }) => inputs * outputs)),
   };
 });
-
-export const isQuantised = (precision: Precision = 'float32'): boolean => precision.startsWith('int');
 
 /** Of one weight in the CPU sampler's copy. A packed one holds a sum for each block too. */
 function copyBytes(form: WeightForm, ownBytes: number): number {

@@ -7,3 +7,5 @@ export const precisionSchema = z.enum(['auto', ...PRECISIONS]);
 
 export type Precision = (typeof PRECISIONS)[number];
 export type PrecisionChoice = z.output<typeof precisionSchema>;
+
+export const isQuantised = (precision: Precision = 'float32'): boolean => precision.startsWith('int');

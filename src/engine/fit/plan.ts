@@ -1,7 +1,7 @@
 /** The precision and batch plan for a budget of memory. Pure, so the same budget always gives the same plan. */
-import type { Precision } from '../../shared/precision';
+import { isQuantised, type Precision } from '../../shared/precision';
 import { DEFAULT_PLANS, type BatchPlan } from '../engine';
-import { estimateMemory, isQuantised, type Footprint, type Load as Planned } from '../footprint';
+import { estimateMemory, type Footprint, type Load as Planned } from '../footprint';
 import type { Provider } from '../graph/onnx';
 
 export interface Load extends Omit<Planned, 'plan'> {
