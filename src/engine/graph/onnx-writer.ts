@@ -62,12 +62,27 @@ export function valueInfo(name: string, type: keyof typeof DATA_TYPES, shape?: S
   return { name, type: { value: { case: 'tensorType', value } } };
 }
 
+type Node = MessageInitShape<typeof NodeProtoSchema> & Record<'input' | 'output', string[]>;
+
+/**
+ * The runtime works back from the nodes that nothing reads, the last one first. In this order it makes each result as soon as it
+ * can, while the operands are still in the processor's cache, and does not hold those until the end.
+ */
+function earliestResultsFirst(nodes: readonly Node[]): Node[] {
+  const depths = new Map<string, number>();
+  const depthOf = (value: string): number => depths.get(value) ?? 0;
+  for (const { input, output } of nodes) depths.set(output[0], 1 + Math.max(0, ...input.map(depthOf)));
+  const isRead = new Set(nodes.flatMap(({ input }) => input));
+  const results = nodes.filter(({ output }) => !isRead.has(output[0]));
+  return [
+    ...nodes.filter(({ output }) => isRead.has(output[0])),
+    ...results.sort((a, b) => depthOf(b.output[0]) - depthOf(a.output[0])),
+  ];
+}
+
 /** Collects ONNX nodes, constants and inputs, and serialises them. Every method returns a value's name. */
 export class OnnxWriter {
-  private readonly nodes: (MessageInitShape<typeof NodeProtoSchema> & {
-    input: string[];
-    output: string[];
-  })[] = [];
+  private readonly nodes: Node[] = [];
   protected readonly inlineBytes: number = 1024;
   protected readonly initializer: MessageInitShape<typeof TensorProtoSchema>[] = [];
   protected readonly inputInfo: ValueInfo[] = [];
@@ -161,7 +176,7 @@ export class OnnxWriter {
     }
     // The runtime would run a node that nothing reads.
     const isRead = new Set([...renamed.keys(), ...this.nodes.flatMap(({ input }) => input)]);
-    const nodes = this.nodes.filter(({ output }) => isRead.has(output[0]));
+    const nodes = earliestResultsFirst(this.nodes.filter(({ output }) => isRead.has(output[0])));
     const rename = (value: string): string => renamed.get(value) ?? value;
     const model = create(ModelProtoSchema, {
       irVersion: 10n,

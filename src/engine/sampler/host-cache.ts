@@ -1,7 +1,7 @@
 /** The CPU borrows inputs but copies outputs, so its cache is written in place from the new entries alone. */
 import { range } from '../../shared/range';
 import { elementCount } from '../graph/shape';
-import { concat, input } from '../graph/tensor';
+import { concat, fixed, input, type Tensor } from '../graph/tensor';
 import type { Model } from '../models/model';
 import { discard, Value, type HostArray } from '../runtime/value';
 import type { AnswerCache, CacheKind } from './answer-cache';
@@ -131,6 +131,19 @@ class HostCache implements AnswerCache {
   }
 }
 
+/** Up to this many queries, reading a row's cache again for each costs less than the runtime's packing of it. */
+const FEW_QUERIES = 4;
+
+/** [kvHeads, R, group, n] × a cache. The runtime reads the right side in place only if the left is a single row. */
+function timesCache(left: Tensor, cache: Tensor, transposeB = false): Tensor {
+  const [heads, rows, group, inner] = left.shape;
+  if (fixed(group) > FEW_QUERIES) return left.matmul(cache, { transposeB });
+  const product = left
+    .reshape(heads, rows, group, 1, inner)
+    .matmul(cache.reshape(...cache.shape.toSpliced(2, 0, 1)), { transposeB });
+  return product.reshape(heads, rows, group, product.dim(-1));
+}
+
 export function hostCaches(model: Model): CacheKind {
   const { kvHeads, headSize } = model.architecture;
   return {
@@ -139,8 +152,8 @@ export function hostCaches(model: Model): CacheKind {
         input(`${name}${layer}`, [kvHeads, 'R', 'L', headSize]),
       );
       return {
-        scores: [keys, key].map((part) => query.matmul(part, { transposeB: true })),
-        mixers: [values, value].map((part) => (weights) => weights.matmul(part)),
+        scores: [timesCache(query, keys, true), query.matmul(key, { transposeB: true })],
+        mixers: [(weights): Tensor => timesCache(weights, values), (weights): Tensor => weights.mul(value)],
         outputs: { [`fresh${layer}`]: concat(0, [key, value]) },
       };
     },
