@@ -55,11 +55,16 @@ function runLlama(args: readonly (string | number)[]): string {
   return stdout + stderr;
 }
 
+/** Weights that are read, unlike mapped ones, get huge pages. Newer builds have another flag for that. */
+function withoutMapping(): string[] {
+  return runLlama(['--help']).includes('--load-mode') ? ['--load-mode', 'none'] : ['--no-mmap'];
+}
+
 /** The first token comes from the prompt's pass, so there is one pass fewer than there are tokens. */
 function timeLlama(file: string, promptTokens: number, flags: string): number {
   const context = ROWS * 256 * Math.ceil((promptTokens + TOKENS) / 256);
   const sizes = ['-c', context, '-pps', '-npp', promptTokens, '-ntg', TOKENS - 1, '-npl', ROWS];
-  const machine = ['-t', threadCount(), '-ngl', 0, ...flags.split(' ')];
+  const machine = ['-t', threadCount(), '-ngl', 0, ...withoutMapping(), ...flags.split(' ')];
   const output = runLlama(['-m', file, ...sizes, ...machine, '--output-format', 'jsonl']);
   const line = /^\{"n_kv_max".*$/m.exec(output)?.[0];
   if (!line) throw new Error(`llama-batched-bench printed no figures: ${output.slice(-500)}`);
