@@ -17,8 +17,8 @@ type Part = WorkloadName | Paired;
 const PAIRED = Object.keys(QUANTS) as Paired[];
 const PARTS: Part[] = [...WORKLOAD_NAMES, ...PAIRED];
 
-/** Timed steps. With these, everything takes about 40 minutes on two cores. */
-const STEPS: Record<Part, number> = { A: 3, 'B-grpo': 2, 'B-sft': 2, C: 3, float32: 5, int8: 5, int4: 5 };
+/** Timed steps. With these, everything takes about 45 minutes on two cores. */
+const STEPS: Record<Part, number> = { A: 5, 'B-grpo': 2, 'B-sft': 2, C: 3, float32: 9, int8: 9, int4: 9 };
 
 /** The fastest that were found, on a CPU without bfloat16. On A it is too close to call. */
 const TRL_ON_CPU: Record<WorkloadName, string[]> = {
