@@ -53,7 +53,7 @@ describe('a float32 copy', () => {
   });
 
   test.each(Object.keys(tinyConfigs))('samples as the learner scores in %s', async (family) => {
-    const engine = await openEngine(tinySource(family), 'cpu', { packsFloats: true });
+    const engine = await openEngine(tinySource(family), 'cpu', { packsCopy: true });
     expect(await samplerGap(engine)).toBeLessThan(1e-4);
   });
 
@@ -66,13 +66,13 @@ describe('a float32 copy', () => {
       refused++;
       return Promise.reject(new Error('Conv is not a registered function/op'));
     });
-    const engine = await openEngine(tinySource('llama'), 'cpu', { packsFloats: true });
+    const engine = await openEngine(tinySource('llama'), 'cpu', { packsCopy: true });
     expect(await samplerGap(engine)).toBeLessThan(1e-4);
     expect(refused).toBeGreaterThan(0);
   });
 
   test('is made again after a stop', async () => {
-    const engine = await openEngine(tinySource('llama'), 'cpu', { packsFloats: true });
+    const engine = await openEngine(tinySource('llama'), 'cpu', { packsCopy: true });
     const stopped = { ...options, signal: AbortSignal.abort() };
     await expect(engine.sampler.sample(engine.adapter, requests, stopped)).rejects.toThrow(/aborted/);
     expect(await samplerGap(engine)).toBeLessThan(1e-4);
@@ -122,6 +122,11 @@ describe('a copy with one scale a row', () => {
     expect(await samplerGap(engine)).toBeLessThan(0.1);
     expect(engine.sampler.newTrace()).toBeUndefined();
   });
+});
+
+test.each([1, 4, 6])('the cache of answers serves %d heads that share their keys', async (heads) => {
+  const source = tinySource('llama', { num_attention_heads: heads, num_key_value_heads: 1, head_dim: 8 });
+  expect(await samplerGap(await openEngine(source))).toBeLessThan(1e-4);
 });
 
 test('long answers keep their cache as it grows, in place and into new memory, while rows leave', async () => {

@@ -38,7 +38,7 @@ describe('a trace replaces the forward pass, with the same gradient', () => {
     { rows: 5 },
     { batchTokens: 8, blockTokens: 4 },
     { precision: 'int4', samplerCopy: false },
-    { packsFloats: true },
+    { packsCopy: true },
   ])('with the plan %o', async (plan) => {
     expect(await compare(await openEngine(tinySource('llama'), 'cpu', plan))).toBe(requests.length);
   });

@@ -46,15 +46,15 @@ describe('the plan for a budget', () => {
   it('has a copy of float32 weights on the CPU with room to spare, except for very short answers', () => {
     const usual = usualFit(load, 'float32');
     const packed = fitPlan(load, Infinity, ON_CPU);
-    expect(packed).toMatchObject({ isShrunk: false, plan: { ...usual.plan, packsFloats: true } });
+    expect(packed).toMatchObject({ isShrunk: false, plan: { ...usual.plan, packsCopy: true } });
     expect(packed.estimate.weights / usual.estimate.weights).toBeCloseTo(2, 2);
     const others = [
       fitPlan(load, spare(packed) - 1e6, ON_CPU),
       fitPlan({ ...load, work: { ...work, answerTokens: 16 } }, Infinity, ON_CPU),
-      fitPlan(load, Infinity, ['int8']),
+      fitPlan({ ...load, work: { ...work, rows: 7 } }, Infinity, ['int8']),
       fitPlan(onCard, Infinity, ON_CPU),
     ];
-    for (const { plan } of others) expect(plan).not.toHaveProperty('packsFloats');
+    for (const { plan } of others) expect(plan).not.toHaveProperty('packsCopy');
   });
 
   it('scales 8-bit matrices by row for 8 rows or more on the CPU, in less memory than blocks take', () => {
@@ -62,7 +62,7 @@ describe('the plan for a budget', () => {
     expect([few.plan.scalesRows, many.plan.scalesRows]).toEqual([undefined, true]);
     expect(many.estimate.weights).toBeLessThan(few.estimate.weights);
     const packed = fitPlan({ ...load, work: { ...work, rows: 8 } }, Infinity, ['int8']);
-    expect(packed.plan).toEqual({ ...many.plan, packsIntegers: true });
+    expect(packed.plan).toEqual({ ...many.plan, packsCopy: true });
     expect(packed.estimate.weights).toBeGreaterThan(1.4 * many.estimate.weights);
     expect(usualFit(onCard, 'int8').plan).not.toHaveProperty('scalesRows');
   });
@@ -163,7 +163,7 @@ describe('the choice', () => {
       ...DEFAULT_PLANS.cpu,
       precision: 'int8',
       scalesRows: true,
-      packsIntegers: true,
+      packsCopy: true,
     });
     const smallCard = card({ free: weigh(onCard, plan, 0).neededBytes - 1 });
     expect(sizeUp(moved, smallCard).sizing).toMatchObject({ fits: true, precision: 'int8' });

@@ -10,8 +10,8 @@ import { flatten, relativeError } from './numbers';
 import { randomLayers, referenceLora } from './reference-cases';
 import { tinyConfigs } from './tiny-model';
 
-export function tinySource(family) {
-  const architecture = parseArchitecture(tinyConfigs[family], family);
+export function tinySource(family, changes = {}) {
+  const architecture = parseArchitecture({ ...tinyConfigs[family], ...changes }, family);
   return {
     architecture,
     weights: generateWeights(architecture, 1),

@@ -94,7 +94,7 @@ function withPacking(load: Load, usual: Fit, budget: number): Fit {
   const pays = provider === 'cpu' && work.samples && work.answerTokens >= LONG_ANSWER;
   const { precision, scalesRows } = usual.plan;
   if (!pays || (precision !== 'float32' && !scalesRows)) return usual;
-  const packed = weigh(load, { ...usual.plan, [scalesRows ? 'packsIntegers' : 'packsFloats']: true }, budget);
+  const packed = weigh(load, { ...usual.plan, packsCopy: true }, budget);
   return packed.fits ? packed : usual;
 }
 

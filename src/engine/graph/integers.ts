@@ -6,6 +6,7 @@
 import { range } from '../../shared/range';
 import { randomKey, uniform } from '../../shared/random';
 import type { Lowering } from './lowering';
+import { roundUp } from './shape';
 import { constant, fixed, Tensor } from './tensor';
 
 const RUN = 64;
@@ -21,7 +22,7 @@ function stirringWeight(i: number): number {
 /** Made on first use, as most processes never need it. */
 let stirrer: Float32Array | undefined;
 
-export const wholeRuns = (inputs: number): number => RUN * Math.ceil(inputs / RUN);
+export const wholeRuns = (inputs: number): number => roundUp(inputs, RUN);
 
 /** Stirred rows as `codes`, [rows, whole runs], and `peaks`, [rows, 1]. A number is (code − 128) × peak × `STEP`. */
 type Rounded = Record<'codes' | 'peaks', Tensor>;

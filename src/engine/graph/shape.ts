@@ -41,3 +41,5 @@ export function broadcastShapes(a: Shape, b: Shape): Shape {
     return x === 1 ? y : x;
   });
 }
+
+export const roundUp = (size: number, unit: number): number => unit * Math.ceil(size / unit);

@@ -5,16 +5,15 @@
  */
 import { remembered } from '../../shared/remembered';
 import type { Lowering } from './lowering';
+import { roundUp } from './shape';
 import { fixed, Tensor } from './tensor';
 
 /** The runtime's operators for that layout. Not every processor has them: see `runtime/tile-size.ts`. */
 const TILED_DOMAIN = 'com.microsoft.nchwc';
 
-export const wholeTiles = (size: number, tile: number): number => tile * Math.ceil(size / tile);
-
 function filledUp(x: Tensor, axis: number, tile: number): Tensor {
   const size = fixed(x.dim(axis));
-  return x.pad(axis, 0, wholeTiles(size, tile) - size, 0);
+  return x.pad(axis, 0, roundUp(size, tile) - size, 0);
 }
 
 /** From [outputs, inputs], with zeros up to whole tiles on both sides. */
@@ -48,7 +47,7 @@ export class Tiling {
 
   /** x × `matrix`, plus `sum` if given. The result and `sum` are in tiles, and `x` may be. */
   product(x: Tensor, matrix: Tiles, [outputs, inputs]: readonly number[], sum?: Tensor): Tensor {
-    const [width, depth] = [outputs, inputs].map((size) => wholeTiles(size, this.tile));
+    const [width, depth] = [outputs, inputs].map((size) => roundUp(size, this.tile));
     const twin = twinOf(x);
     const stride = twin ? 1 : depth / this.tile;
     const operands = [

@@ -2,12 +2,14 @@
 import { range } from '../../shared/range';
 import { remembered } from '../../shared/remembered';
 import { integerProduct, roundMatrix, roundRows, wholeRuns } from '../graph/integers';
+import { roundUp } from '../graph/shape';
 import { constant, fixed, input, type Tensor } from '../graph/tensor';
-import { inTiles, Tiling, untile, wholeTiles, type Tiles } from '../graph/tiles';
+import { inTiles, Tiling, untile, type Tiles } from '../graph/tiles';
 import { adapted, type LoraPair } from '../models/blocks';
 import type { Frozen } from '../models/frozen';
 import type { Device, Program } from '../runtime/device';
 import { Scope, type Value } from '../runtime/value';
+import { transposeBand } from '../weights/numbers';
 
 /** A linear layer's adapter, as nodes that are worked out once for each call to the sampler. */
 export interface Update {
@@ -52,7 +54,7 @@ function converter<Name extends string>(
   return async (frozen, rows, take) => {
     const matrix = byOutput(frozen);
     const [outputs, inputs] = matrix.shape.map(fixed);
-    const height = wholeTiles(CONVERTED_NUMBERS / inputs, WHOLE_ROWS);
+    const height = roundUp(CONVERTED_NUMBERS / inputs, WHOLE_ROWS);
     for (let first = 0; first < rows; first += height) {
       const count = Math.min(height, rows - first);
       const key = `${outputs} ${inputs} ${count}`;
@@ -80,7 +82,7 @@ export function tiledCopier(device: Device, tile: number): Copier {
 
   return async (frozen) => {
     const shape = byOutput(frozen).shape.map(fixed);
-    const [outputs, inputs] = shape.map((size) => wholeTiles(size, tile));
+    const [outputs, inputs] = shape.map((size) => roundUp(size, tile));
     const data = new Float32Array(outputs * inputs);
     await convert(frozen, outputs, ({ tiles }, first) => {
       data.set(device.view(tiles), first * inputs);
@@ -101,10 +103,7 @@ export function integerCopier(device: Device, isPacked: boolean): Copier {
     const [codes, scales] = [new Uint8Array(width * outputs), new Float32Array(outputs)];
     await convert(frozen, outputs, (band, first) => {
       scales.set(device.view(band.scales), first);
-      const [from, count] = [band.codes.tensor.data as Uint8Array, band.codes.dims[0]];
-      for (let i = 0; i < width; i++) {
-        for (let row = 0; row < count; row++) codes[i * outputs + first + row] = from[row * width + i];
-      }
+      transposeBand(band.codes.tensor.data as Uint8Array, width, first, codes);
     });
     const matrix = [constant(codes, [width, outputs], !isPacked), constant(scales, [outputs])] as const;
     return (x, update) => adapted(integerProduct(rounded(x), ...matrix), x, update && fedPair(update));

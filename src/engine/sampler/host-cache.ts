@@ -1,6 +1,6 @@
 /** The CPU borrows inputs but copies outputs, so its cache is written in place from the new entries alone. */
 import { range } from '../../shared/range';
-import { elementCount } from '../graph/shape';
+import { elementCount, roundUp } from '../graph/shape';
 import { concat, fixed, input, type Tensor } from '../graph/tensor';
 import type { Model } from '../models/model';
 import { discard, Value, type HostArray } from '../runtime/value';
@@ -164,7 +164,7 @@ export function hostCaches(model: Model): CacheKind {
       return Promise.resolve({ keys, values });
     },
     // Among many rows a few idle ones cost little, and a round number divides into groups.
-    rowsFor: (going, rows) => (going <= 16 ? going : Math.min(rows, 4 * Math.ceil(going / 4))),
+    rowsFor: (going, rows) => (going <= 16 ? going : Math.min(rows, roundUp(going, 4))),
     mostGroups: Infinity,
   };
 }

@@ -16,12 +16,10 @@ export interface SamplerPlan {
   traceBytes: number;
   /** With `false` the sampler never has a copy of the weights of its own, which is slower where it would. */
   samplerCopy?: boolean;
-  /** The CPU's sampler has a copy in float32 too, which is faster, most of all on few rows. */
-  packsFloats?: boolean;
   /** The CPU's sampler holds 8-bit matrices with one scale a row. That is faster from about 8 rows up. */
   scalesRows?: boolean;
-  /** And has the runtime pack those, which is faster still and holds them twice. */
-  packsIntegers?: boolean;
+  /** It has one more copy of those, or of float32 ones, laid out for its kernels. That is faster, most of all on few rows. */
+  packsCopy?: boolean;
 }
 
 /**
@@ -40,13 +38,13 @@ export type WeightForms = Record<'linears' | 'head', WeightForm>;
 function formOf(
   provider: Provider,
   precision: Precision,
-  { samplerCopy = true, packsFloats, scalesRows, packsIntegers }: SamplerPlan,
+  { samplerCopy = true, scalesRows, packsCopy }: SamplerPlan,
 ): WeightForm {
   if (provider === 'webgpu') return precision === 'float32' && samplerCopy ? 'merged' : 'fed';
-  if (precision === 'float32') return packsFloats ? 'tiled' : 'borrowed';
+  if (precision === 'float32') return packsCopy ? 'tiled' : 'borrowed';
   if (precision === 'float16' || !samplerCopy) return 'fed';
   if (precision === 'int4' || !scalesRows) return 'packed';
-  return packsIntegers ? 'packedInteger' : 'integer';
+  return packsCopy ? 'packedInteger' : 'integer';
 }
 
 export function weightForms(provider: Provider, plan: SamplerPlan & ModelPlan): WeightForms {

@@ -99,11 +99,11 @@ export function fromFloat32(data: Float32Array, type: FloatType, name: string): 
 const TILE = 32;
 
 /** Writes a band of a matrix's rows, from row `first`, into its transpose. The tiles stay in the processor's cache. */
-export function transposeBand(
-  band: Float32Array,
+export function transposeBand<Numbers extends Float32Array | Uint8Array>(
+  band: Numbers,
   columns: number,
   first: number,
-  result: Float32Array,
+  result: Numbers,
 ): void {
   const [height, rows] = [(band.length / columns) | 0, (result.length / columns) | 0];
   for (let top = 0; top < height; top += TILE) {
