@@ -90,8 +90,9 @@ it('changes every setting, tests an endpoint and checks the computer', async () 
 });
 
 it('with the desktop’s dialogs, allows and withdraws paths and changes the workspace', async () => {
-  const { page } = await openApp();
+  // What is started first ends last, and the page must not outlive this service.
   const { url, at, host } = await scene();
+  const { page } = await openApp();
   await page.goto(url.href + hrefOf({ screen: 'settings' }));
   const workspace = page.getByRole('group', { name: 'Workspace', exact: true });
   await workspace.getByRole('button', { name: 'Change' }).click();
