@@ -56,16 +56,20 @@ function runLlama(args: readonly (string | number)[]): string {
 }
 
 /** Weights that are read, unlike mapped ones, get huge pages. Newer builds have another flag for that. */
-function withoutMapping(): string[] {
-  return runLlama(['--help']).includes('--load-mode') ? ['--load-mode', 'none'] : ['--no-mmap'];
+function unmapped(file: string): string[] {
+  return [
+    '-m',
+    file,
+    ...(runLlama(['--help']).includes('--load-mode') ? ['--load-mode', 'none'] : ['--no-mmap']),
+  ];
 }
 
 /** The first token comes from the prompt's pass, so there is one pass fewer than there are tokens. */
-function timeLlama(file: string, promptTokens: number, flags: string): number {
+function timeLlama(loading: readonly string[], promptTokens: number, flags: string): number {
   const context = ROWS * 256 * Math.ceil((promptTokens + TOKENS) / 256);
   const sizes = ['-c', context, '-pps', '-npp', promptTokens, '-ntg', TOKENS - 1, '-npl', ROWS];
-  const machine = ['-t', threadCount(), '-ngl', 0, ...withoutMapping(), ...flags.split(' ')];
-  const output = runLlama(['-m', file, ...sizes, ...machine, '--output-format', 'jsonl']);
+  const machine = ['-t', threadCount(), '-ngl', 0, ...flags.split(' ')];
+  const output = runLlama([...loading, ...sizes, ...machine, '--output-format', 'jsonl']);
   const line = /^\{"n_kv_max".*$/m.exec(output)?.[0];
   if (!line) throw new Error(`llama-batched-bench printed no figures: ${output.slice(-500)}`);
   return (JSON.parse(line) as { t: number }).t;
@@ -95,8 +99,8 @@ export async function compareSampling(
   using _folder = { [Symbol.dispose]: () => rmSync(folder, { recursive: true }) };
   const source = await openModel(model);
   const promptTokens = source.tokenizer.encodePrompt(question.prompt).length;
-  const file = await writeGguf(source, precision, folder);
-  const trials = FLAGS.map((flags) => [flags, timeLlama(file, promptTokens, flags)] as const);
+  const loading = unmapped(await writeGguf(source, precision, folder));
+  const trials = FLAGS.map((flags) => [flags, timeLlama(loading, promptTokens, flags)] as const);
   const [[flags]] = trials.toSorted((a, b) => a[1] - b[1]);
 
   const workload = { ...WORKLOADS.A, prompts: 1, answers: ROWS, answerTokens: [TOKENS, TOKENS] } as const;
@@ -106,7 +110,7 @@ export async function compareSampling(
   const [whetstone, llama]: number[][] = [[], []];
   for (let round = 0; round < rounds; round++) {
     whetstone.push(await side.sample());
-    llama.push(timeLlama(file, promptTokens, flags));
+    llama.push(timeLlama(loading, promptTokens, flags));
     console.error(`  Whetstone: ${whetstone[round].toFixed(1)} s, llama.cpp: ${llama[round].toFixed(1)} s`);
   }
   const llamaVersion = /^version: (.*)$/m.exec(runLlama(['--version']))?.[1] ?? 'unknown';

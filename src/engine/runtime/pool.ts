@@ -2,6 +2,7 @@
  * Host memory for activations, which is kept from step to step. Fresh arrays would cost their page faults, and V8
  * starts a full collection for every 64 MB by which they grow, which takes a core away from the arithmetic.
  */
+import { roundUp } from '../graph/shape';
 import { discard } from './value';
 
 /** In bytes. A page of a chunk takes no memory until it is first written. */
@@ -29,7 +30,7 @@ export class Pool implements Disposable {
         if (isOver || bytes > LARGEST_POOLED) throw new Error(`A pool cannot give ${bytes} bytes now.`);
         if (used + bytes > CHUNK) [chunk, used] = [chunk + 1, 0];
         const start = used;
-        used += ALIGNMENT * Math.ceil(bytes / ALIGNMENT);
+        used += roundUp(bytes, ALIGNMENT);
         return (this.chunks[chunk] ??= new Uint8Array(CHUNK)).subarray(start, start + bytes);
       },
       [Symbol.dispose]: (): void => {
